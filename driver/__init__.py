@@ -1,0 +1,1 @@
+"""Everything that turns SCR sensors into an action. Needs no TORCS."""
