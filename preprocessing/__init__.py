@@ -1,0 +1,1 @@
+"""From laps to the examples that a network learns from."""

@@ -1,0 +1,1 @@
+"""Running a race, hosted or over UDP."""

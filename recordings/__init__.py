@@ -1,0 +1,1 @@
+"""Laps: recording, importing and storing them."""

@@ -1,0 +1,1 @@
+"""Fitting networks and making drivers of them."""

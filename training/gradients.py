@@ -1,0 +1,66 @@
+"""Backpropagation: how a network's outputs change with its weights."""
+
+import numpy as np
+
+from ..driver.compiled import compiled
+from ..driver.network import Sizes, activate
+from ..driver.records import Floats
+
+
+@compiled
+def backpropagate(
+    sizes: Sizes, weights: Floats, activations: Floats, pulls: Floats, gradient: Floats
+) -> None:
+    """Fill `gradient` for a quantity whose derivatives by the outputs are at the end of `pulls`.
+
+    `activations` is from `activate`. `pulls` has the same length; its start is scratch space.
+    """
+    weight, first = len(weights), len(activations)
+    for layer in range(len(sizes) - 1, 0, -1):
+        count = sizes[layer - 1]
+        first -= sizes[layer]
+        below = first - count
+        for index in range(count):
+            pulls[below + index] = 0.0
+        for neuron in range(sizes[layer] - 1, -1, -1):
+            weight -= count + 1
+            output = activations[first + neuron]
+            delta = pulls[first + neuron] * output * (1.0 - output)
+            gradient[weight + count] = delta
+            for index in range(count):
+                gradient[weight + index] = delta * activations[below + index]
+            if layer > 1:
+                for index in range(count):
+                    pulls[below + index] += delta * weights[weight + index]
+
+
+@compiled
+def descend_epoch(
+    sizes: Sizes, weights: Floats, inputs: Floats, targets: Floats, order: Sizes, rate: float
+) -> None:
+    """Plain backpropagation of the squared error, one example at a time."""
+    activations, pulls = np.empty(sizes.sum()), np.empty(sizes.sum())
+    gradient = np.empty(len(weights))
+    first_output = len(activations) - sizes[-1]
+    for row in order:
+        activate(sizes, weights, inputs[row], activations)
+        for output in range(sizes[-1]):
+            pulls[first_output + output] = activations[first_output + output] - targets[row, output]
+        backpropagate(sizes, weights, activations, pulls, gradient)
+        for index in range(len(weights)):
+            weights[index] -= rate * gradient[index]
+
+
+@compiled
+def output_jacobian(sizes: Sizes, weights: Floats, inputs: Floats) -> Floats:
+    """A row for each output of each example, and a column for each weight."""
+    jacobian = np.empty((len(inputs) * sizes[-1], len(weights)))
+    activations, pulls = np.empty(sizes.sum()), np.empty(sizes.sum())
+    first_output = len(activations) - sizes[-1]
+    for row in range(len(inputs)):
+        activate(sizes, weights, inputs[row], activations)
+        for output in range(sizes[-1]):
+            for other in range(sizes[-1]):
+                pulls[first_output + other] = 1.0 if other == output else 0.0
+            backpropagate(sizes, weights, activations, pulls, jacobian[row * sizes[-1] + output])
+    return jacobian
