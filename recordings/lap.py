@@ -1,12 +1,14 @@
 """A Lap, and its file: one Parquet table that is complete in itself."""
 
+import functools
 import json
 import re
 import uuid
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -48,6 +50,7 @@ class LapSummary:
     recorded_at: str
     time_estimated: bool
     result: LapResult
+    excluded: bool = False  # from training; a fact of the folder, not of the lap
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +66,15 @@ class Lap:
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
 
     def summary(self) -> LapSummary:
-        facts = {each.name: getattr(self, each.name) for each in fields(LapSummary)}
-        facts["track"] = self.track.name
-        return LapSummary(**facts)
+        return LapSummary(
+            self.id,
+            self.track.name,
+            self.car,
+            self.driver,
+            self.recorded_at,
+            self.time_estimated,
+            self.result,
+        )
 
 
 def laps_from(batches: Iterable[Table], track: Track, car: str, driver: str) -> Iterator[Lap]:
@@ -77,6 +86,12 @@ def lap_path(lap: Lap, folder: str | Path) -> Path:
     return Path(folder) / (re.sub(r"[^\w-]+", "-", f"{lap.track.name[:60]}-{lap.id}") + SUFFIX)
 
 
+@functools.lru_cache(maxsize=1)
+def _track_json(track: Track, identity: int) -> dict[str, Any]:
+    """Slower to make than a lap is to write. Equal tracks may differ in name, hence `identity`."""
+    return track.to_json()
+
+
 def save_lap(lap: Lap, folder: str | Path) -> Path:
     """Add a lap to a folder. Its file appears whole, or not at all."""
     if len(lap.ticks) > MOST_TICKS:
@@ -85,7 +100,7 @@ def save_lap(lap: Lap, folder: str | Path) -> Path:
         "format": "ghostlap lap",
         "version": FORMAT_VERSION,
         **{key: value for key, value in vars(lap).items() if key != "ticks"},
-        "track": lap.track.to_json(),
+        "track": _track_json(lap.track, id(lap.track)),
         "result": asdict(lap.result),
     }
     values = np.ascontiguousarray(as_matrix(lap.ticks).T, np.float32)
@@ -94,7 +109,12 @@ def save_lap(lap: Lap, folder: str | Path) -> Path:
     path = lap_path(lap, folder)
     with replacing(path) as stream:
         pq.write_table(
-            table, stream, compression="zstd", use_dictionary=False, write_page_checksum=True
+            table,
+            stream,
+            compression="zstd",
+            use_dictionary=False,
+            write_statistics=False,
+            write_page_checksum=True,
         )
     return path
 
