@@ -22,6 +22,7 @@ from .measure import measure_car, measure_track, segment_addresses
 from .race import Entrant
 from .sensors import seed_noise
 from .stepping import Seat, Session, advance
+from .window import Window, WindowSetup
 
 # ReUpdate steps until 2 s have passed on a clock that runs this much faster: after one step.
 _SINGLE_STEP_MULTIPLIER = 2000.0
@@ -53,6 +54,7 @@ class Engine:
         self.setup = setup
         self.sessions: Table = Session.table()
         self.seats: Table = Seat.table(0)
+        self.window: Window | None = None
         self._running = False
         self._library = library = Library()
         library["SetLocalDir"](workspace.SETTINGS.encode())
@@ -128,12 +130,21 @@ class Engine:
         if noisy:
             seed_noise(seed)
         advance(self.sessions, self.seats)
+        if self.window is not None:
+            self.window.load_cars()
+
+    def open_window(self, setup: WindowSetup) -> None:
+        """Show the race that has started, and all later ones, from behind the first seat."""
+        car = TorcsCar.at(self.seats[0]["car"])
+        self.window = Window(self._library, self._race_engine, car, setup)
 
     def measure_car(self) -> Table:
         """The facts of the first seat's car, once the race has started."""
         return measure_car(self._library, TorcsCar.at(self.seats[0]["car"]))
 
     def _stop(self) -> None:
+        if self.window is not None:
+            self.window.unload_cars()
         if self._running:
             ctypes.CFUNCTYPE(None)(int(self._race_engine.shut_down_physics))()
             self._library["ReRaceCleanDrivers"]()

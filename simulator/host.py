@@ -157,6 +157,14 @@ class Simulator:
         detail = f"{how}: {log.splitlines()[-1].strip()}" if log else how
         if "symbol lookup error" in log:
             return wrong_layout(detail)
+        if "ssgLoadAC: Failed to open" in detail:
+            return GhostlapError(
+                f"{self.race.track} has no 3D model to show; make one with TORCS's trackgen"
+            )
+        if "freeglut" in detail:
+            return GhostlapError(
+                f"TORCS cannot open its window ({detail}); check DISPLAY and the OpenGL driver"
+            )
         if names_a_file(self.race.track):
             return GhostlapError(
                 f"TORCS crashed on {self.race.track} ({detail}); check that it is a whole "

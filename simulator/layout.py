@@ -80,6 +80,7 @@ TRACK_INTERFACE_OFFSET = 72  # of the race engine's tTrackItf
 
 
 class TorcsCar(Struct, size=2672):
+    driver_name: Annotated[bytes, 4, "S32"]
     model: Annotated[bytes, 68, "S32"]
     driver_type: Annotated[int, 140, "i4"]
     tank_l: Annotated[float, 196, "f4"]
@@ -151,6 +152,7 @@ class TorcsSurface(Struct, size=40):
 
 class TorcsTrack(Struct, size=248):
     title: Annotated[int, 0, "i8"]
+    category: Annotated[int, 40, "i8"]
     segment_count: Annotated[int, 48, "i4"]
     length_m: Annotated[float, 56, "f4"]
     last_segment: Annotated[int, 144, "i8"]
@@ -195,6 +197,14 @@ class Robot(Struct, size=56):
     new_race: Annotated[int, 8, "i8"]
     drive: Annotated[int, 24, "i8"]
     index: Annotated[int, 48, "i4"]
+
+
+class Graphics(Struct, size=56):
+    load_track: Annotated[int, 0, "i8"]
+    set_view: Annotated[int, 8, "i8"]
+    load_cars: Annotated[int, 16, "i8"]
+    draw: Annotated[int, 24, "i8"]
+    unload_cars: Annotated[int, 32, "i8"]
 
 
 class OperatingSystem(Struct, size=72):

@@ -19,10 +19,20 @@ from .workspace import SEAT_MODULE
 # C++ name mangling of the arguments, the result, and the arguments.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "GfInit": ("v", None),
+    "GfInitClient": ("v", None),
     "GfParmGetEltNb": ("PvPKc", c_int, c_void_p, c_char_p),
     "GfParmGetNum": ("PvPKcS1_S1_f", c_float, c_void_p, c_char_p, c_char_p, c_char_p, c_float),
     "GfParmGetStr": ("PvPKcS1_S1_", c_char_p, c_void_p, c_char_p, c_char_p, c_char_p),
     "GfParmReadFile": ("PKci", c_void_p, c_char_p, c_int),
+    "GfScrInit": ("iPPc", None, c_int, c_void_p),
+    "GfuiDisplay": ("v", None),
+    "GfuiKeyEventRegister": ("PvPFihiiE", None, c_void_p, c_void_p),
+    "GfuiLabelCreateEx": ("PvPKcPfiiiii", c_int, c_void_p, c_char_p, c_void_p, *[c_int] * 5),
+    "GfuiLabelSetText": ("PviPKc", None, c_void_p, c_int, c_char_p),
+    "GfuiSKeyEventRegister": ("PvPFiiiiE", None, c_void_p, c_void_p),
+    "GfuiScreenActivate": ("Pv", None, c_void_p),
+    "GfuiScreenCreateEx": ("PfPvPFvS0_ES0_S2_i", c_void_p, *[c_void_p] * 5, c_int),
+    "GfuiScreenRelease": ("Pv", None, c_void_p),
     "ReInitResults": ("v", None),
     "RePreRace": ("v", c_int),
     "ReRaceCleanDrivers": ("v", None),
@@ -34,6 +44,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "SetDataDir": ("Pc", None, c_char_p),
     "SetLibDir": ("Pc", None, c_char_p),
     "SetLocalDir": ("Pc", None, c_char_p),
+    "ssgInit": ("v", None),
 }
 _READ_ONCE = 1
 _Initialiser = CFUNCTYPE(c_int, c_int, c_void_p)

@@ -1,5 +1,6 @@
 """Compiled control of a running race: step TORCS to the next tick, and work a car's controls."""
 
+import sys
 from typing import Annotated
 
 import numpy as np
@@ -67,16 +68,23 @@ def note_verdict(seat: Seat) -> None:
 
 
 @compiled
-def advance(sessions: Table, seats: Table) -> None:
-    """Step until the robots are due again, which is when SCR sends a state."""
+def advance_at_most(sessions: Table, seats: Table, steps: int) -> bool:
+    """Part of `advance`, to draw between ticks. Returns whether the tick was reached."""
     session: Session = sessions[0]
-    while True:
+    for _ in range(steps):
         call_for_int(session.update, 0)
         session.steps += 1
         for index in range(len(seats)):
             note_verdict(seats[index])
         if _robots_are_due(session):
-            return
+            return True
+    return False
+
+
+@compiled
+def advance(sessions: Table, seats: Table) -> None:
+    """Step until the robots are due again, which is when SCR sends a state."""
+    advance_at_most(sessions, seats, sys.maxsize)
 
 
 @compiled

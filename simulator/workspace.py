@@ -15,6 +15,7 @@ from .race import Entrant
 SEAT_MODULE = "ghostlap"
 LIBRARIES = "libraries/"
 SETTINGS = "settings/"
+TRACK_CATEGORY = "hosted"
 RACE_NAME = "race"
 RACE_FILE = f"{SETTINGS}{RACE_NAME}.xml"
 
@@ -30,17 +31,23 @@ _GRID = {
 
 
 def write_parameters(path: Path, contents: Mapping[str, Any]) -> None:
-    """Write nested mappings in TORCS's XML format."""
+    """Write nested mappings in TORCS's XML format, over what the file holds already."""
 
     def fill(parent: ElementTree.Element, entries: Mapping[str, Any]) -> None:
         for name, value in entries.items():
+            kind = "attstr" if isinstance(value, str) else "attnum"
+            tag = "section" if isinstance(value, Mapping) else kind
+            element = parent.find(f"{tag}[@name='{name}']")
+            if element is None:
+                element = ElementTree.SubElement(parent, tag, name=name)
             if isinstance(value, Mapping):
-                fill(ElementTree.SubElement(parent, "section", name=name), value)
+                fill(element, value)
             else:
-                tag = "attstr" if isinstance(value, str) else "attnum"
-                ElementTree.SubElement(parent, tag, name=name, val=str(value))
+                element.set("val", str(value))
 
     root = ElementTree.Element("params", name=path.stem)
+    if path.exists():
+        root = ElementTree.parse(path).getroot()
     fill(root, contents)
     path.parent.mkdir(parents=True, exist_ok=True)
     ElementTree.ElementTree(root).write(path, encoding="UTF-8", xml_declaration=True)
@@ -50,7 +57,7 @@ def _link_track(folder: Path, track_file: Path, torcs: Installation) -> str:
     """Put the track where TORCS looks, which is also where its `../../../data` is found."""
     # Robots pick their setups by a stock track's name; any other name could be unfit for TORCS.
     name = track_file.stem if track_file.is_relative_to(torcs.data) else "custom"
-    place = folder / "tracks/hosted" / name
+    place = folder / "tracks" / TRACK_CATEGORY / name
     place.mkdir(parents=True)
     (place / f"{name}.xml").symlink_to(track_file)
     for neighbour in track_file.parent.iterdir():
@@ -72,6 +79,7 @@ def furnish(
         str(entrant.number): {
             "name": f"{SEAT_MODULE} {entrant.number + 1}",
             "car name": entrant.car,
+            **dict.fromkeys(("red", "green", "blue"), 1),  # of its name, in a window
         }
         for entrant in grid
         if entrant.robot == SEAT_MODULE
@@ -86,7 +94,9 @@ def furnish(
     }
     race = {
         "Header": {"name": RACE_NAME},
-        "Tracks": {"1": {"name": _link_track(folder, track_file, torcs), "category": "hosted"}},
+        "Tracks": {
+            "1": {"name": _link_track(folder, track_file, torcs), "category": TRACK_CATEGORY}
+        },
         "Races": {"1": {"name": RACE_NAME}},
         RACE_NAME: {"laps": laps, "type": "race", "Starting Grid": _GRID},
         "Drivers": drivers,
