@@ -15,17 +15,16 @@ import pyarrow.csv
 from ..driver.errors import GhostlapError
 from ..driver.files import replacing
 from ..driver.stock import stock_track
-from ..driver.ticks import as_matrix, unknown_ticks
 from ..driver.timing import LapResult
 from ..driver.track import Track
-from .lap import COLUMNS, MOST_TICKS, VITAL_FIELDS, Lap
+from .lap import COLUMNS, MOST_TICKS, SUFFIX, VITAL_FIELDS, Lap, as_columns, from_columns
 
 _TEXTS = ("id", "track", "car", "driver", "recorded_at", "geometry", "beam_angles_deg")
 _RESULT_TYPES = {int: pa.int64(), float: pa.float64()}
 # They fill only a lap's first row, apart from the few that people group rows by.
 _FACTS = pa.schema(
     [(name, pa.string()) for name in _TEXTS]
-    + [("time_estimated", pa.bool_())]
+    + [("time_estimated", pa.bool_()), ("rows", pa.int64())]
     + [
         (f"result_{each.name}", _RESULT_TYPES.get(each.type, pa.bool_()))  # type: ignore[arg-type]
         for each in fields(LapResult)
@@ -39,6 +38,8 @@ _FORMULA = re.compile(r"\s*[-=+@']|[\t\r\n]")
 
 def export_csv(laps: Iterable[Lap], path: str | Path) -> None:
     """Write every tick of these laps, in SI units. `import_logs` reads the file back."""
+    if Path(path).suffix == SUFFIX:
+        raise GhostlapError(f"{path} is named like a lap file; give a name that ends in .csv")
     with replacing(Path(path)) as stream, pyarrow.csv.CSVWriter(stream, _SCHEMA) as writer:
         for lap in laps:
             count = len(lap.ticks)
@@ -49,14 +50,14 @@ def export_csv(laps: Iterable[Lap], path: str | Path) -> None:
                 else pa.array([facts[each.name]] + [None] * (count - 1), each.type)
                 for each in _FACTS
             ]
-            values = np.ascontiguousarray(as_matrix(lap.ticks).T, np.float32)
-            columns += [pa.array(values[at], from_pandas=True) for at in COLUMNS.values()]
+            columns += [pa.array(each, from_pandas=True) for each in as_columns(lap.ticks).values()]
             writer.write_table(pa.table(columns, schema=_SCHEMA))
 
 
 def _facts(lap: Lap) -> dict[str, Any]:
-    facts = vars(lap) | {
+    facts: dict[str, Any] = vars(lap) | {
         "track": lap.track.name,
+        "rows": len(lap.ticks),
         "geometry": lap.track.fingerprint,
         "beam_angles_deg": " ".join(map(str, lap.beam_angles_deg)),
     }
@@ -83,7 +84,7 @@ def read_export(
     starts = np.flatnonzero(pc.is_valid(table["result_number"]).to_numpy()).tolist()
     parts = [table[start:stop] for start, stop in pairwise([*starts, len(table)])]
     if starts[:1] != [0] or not all(map(_is_sound, parts)):
-        raise GhostlapError("it is an export with no laps, or with cells missing; export it again")
+        raise GhostlapError("it is an export with no laps, or with parts missing; export it again")
     found = [_read_facts(part, track) for part in parts]
     if track and all(facts["track"] != track for facts in found):
         raise GhostlapError(f"none of its laps is on {track.name}; leave out --track")
@@ -96,7 +97,7 @@ def read_export(
 def _is_sound(part: Any) -> bool:
     needed = [name for name in _FACTS.names if name != "result_valid"]
     return (
-        len(part) <= MOST_TICKS
+        part["rows"][0].as_py() == len(part) <= MOST_TICKS
         and len(part["id"].unique()) == 1
         and all(part[name][0].is_valid for name in needed)
         and all(np.isfinite(part[name].to_numpy()).all() for name in VITAL_FIELDS)
@@ -106,6 +107,7 @@ def _is_sound(part: Any) -> bool:
 def _read_facts(part: Any, given: Track | None) -> dict[str, Any]:
     facts: dict[str, Any] = part.select(_FACTS.names)[:1].to_pylist()[0]
     facts |= {name: facts[name].removeprefix("'") for name in _TEXTS}
+    del facts["rows"]
     geometry, name = facts.pop("geometry"), facts["track"]
     try:
         track = given if given and given.fingerprint == geometry else stock_track(name)
@@ -124,7 +126,4 @@ def _read_facts(part: Any, given: Track | None) -> dict[str, Any]:
 
 
 def _lap(part: Any, facts: dict[str, Any]) -> Lap:
-    ticks = unknown_ticks(len(part))
-    for name, column in COLUMNS.items():
-        as_matrix(ticks)[:, column] = part[name].to_numpy()
-    return Lap(ticks=ticks, **facts)
+    return Lap(ticks=from_columns(part.select(list(COLUMNS))), **facts)

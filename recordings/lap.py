@@ -2,17 +2,18 @@
 
 import functools
 import json
+import math
 import re
 import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from ..driver.errors import GhostlapError
 from ..driver.files import MALFORMED, check_format, replacing
@@ -23,9 +24,19 @@ from ..driver.track import Track
 
 FORMAT_VERSION = 1
 MOST_TICKS = 500_000  # nearly three hours
+COUNTDOWN_BELOW_S = -0.001  # not 0: by rounding, TORCS can start a flying lap just below it
 SUFFIX = ".parquet"
 VITAL_FIELDS = ("distance_m", "speed_mps", "track_position")
 _HEADER_KEY = b"ghostlap"
+# With the bytes of its floats grouped, LZ4 packs a lap smaller than plain zstd, and sooner.
+_LAYOUT = {
+    "compression": "lz4",
+    "use_byte_stream_split": True,
+    "use_dictionary": False,
+    "write_statistics": False,
+    "store_schema": False,
+    "write_page_checksum": True,
+}
 
 # A field of several numbers is stored as `beams_m_0`, `beams_m_1` and so on.
 COLUMNS = {
@@ -87,35 +98,51 @@ def lap_path(lap: Lap, folder: str | Path) -> Path:
 
 
 @functools.lru_cache(maxsize=1)
-def _track_json(track: Track, identity: int) -> dict[str, Any]:
+def _track_json(track: Track, identity: int) -> str:
     """Slower to make than a lap is to write. Equal tracks may differ in name, hence `identity`."""
-    return track.to_json()
+    return json.dumps(track.to_json())
+
+
+def _header_json(lap: Lap) -> str:
+    facts = {
+        "format": "ghostlap lap",
+        "version": FORMAT_VERSION,
+        **{key: value for key, value in vars(lap).items() if key not in ("ticks", "track")},
+        "result": asdict(lap.result),
+    }
+    return f'{json.dumps(facts)[:-1]}, "track": {_track_json(lap.track, id(lap.track))}}}'
+
+
+def as_columns(ticks: Table) -> dict[str, NDArray[np.float32]]:
+    """Every column, known or not. TORCS itself computes in 32 bits."""
+    values = np.ascontiguousarray(as_matrix(ticks).astype(np.float32).T)
+    return {name: values[at] for name, at in COLUMNS.items()}
+
+
+def from_columns(table: pa.Table) -> Table:
+    """Ticks from some or all of COLUMNS."""
+    ticks = unknown_ticks(table.num_rows)
+    matrix = as_matrix(ticks)
+    for name in table.column_names:
+        matrix[:, COLUMNS[name]] = table[name].to_numpy()
+    return ticks
 
 
 def save_lap(lap: Lap, folder: str | Path) -> Path:
     """Add a lap to a folder. Its file appears whole, or not at all."""
     if len(lap.ticks) > MOST_TICKS:
         raise GhostlapError(f"a lap of over {MOST_TICKS:,} ticks cannot be saved; split it")
-    header = {
-        "format": "ghostlap lap",
-        "version": FORMAT_VERSION,
-        **{key: value for key, value in vars(lap).items() if key != "ticks"},
-        "track": _track_json(lap.track, id(lap.track)),
-        "result": asdict(lap.result),
-    }
-    values = np.ascontiguousarray(as_matrix(lap.ticks).T, np.float32)
-    known = {name: values[at] for name, at in COLUMNS.items() if not np.isnan(values[at]).all()}
-    table = pa.table(known, metadata={_HEADER_KEY: json.dumps(header)})
+    table = pa.table(
+        {
+            name: values
+            for name, values in as_columns(lap.ticks).items()
+            if not (math.isnan(values[0]) and np.isnan(values).all())
+        }
+    )
     path = lap_path(lap, folder)
-    with replacing(path) as stream:
-        pq.write_table(
-            table,
-            stream,
-            compression="zstd",
-            use_dictionary=False,
-            write_statistics=False,
-            write_page_checksum=True,
-        )
+    with replacing(path) as stream, pq.ParquetWriter(stream, table.schema, **_LAYOUT) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({_HEADER_KEY: _header_json(lap)})
     return path
 
 
@@ -132,14 +159,11 @@ def load_lap(path: str | Path) -> Lap:
 
 
 def _read(path: Path, file: pq.ParquetFile) -> Lap:
-    header = json.loads(file.schema_arrow.metadata[_HEADER_KEY])
+    header = json.loads(file.metadata.metadata[_HEADER_KEY])
     check_format(path, header, "lap", FORMAT_VERSION)
     if not 0 < file.metadata.num_rows <= MOST_TICKS:
         raise ValueError("too few or too many ticks")
-    table = file.read(use_threads=False)
-    ticks = unknown_ticks(table.num_rows)
-    for name in table.column_names:
-        as_matrix(ticks)[:, COLUMNS[name]] = table[name].to_numpy()
+    ticks = from_columns(file.read(use_threads=False))
     if not all(np.isfinite(ticks[name]).all() for name in VITAL_FIELDS):
         raise ValueError("ticks without a place or a speed")
     return Lap(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..driver.errors import GhostlapError
 from ..driver.records import Floats, Table
+from ..driver.scanner import LARGEST_NUMBER
 from ..driver.ticks import as_matrix, columns_of, unknown_ticks
 from .lap import VITAL_FIELDS
 
@@ -69,8 +70,8 @@ def gather(columns: Sequence[int], parts: Iterable[Singles]) -> Log:
     ever_known = np.zeros(len(columns), bool)
     count = holed = 0
     for part in parts:
-        part[np.isinf(part)] = np.nan
-        known = ~np.isnan(part)
+        known = np.abs(part) <= LARGEST_NUMBER
+        part[~known] = np.nan
         ever_known |= known.any(axis=1)
         whole = known[vital].all(axis=0)
         holed += int((known[vital].any(axis=0) & ~whole).sum())

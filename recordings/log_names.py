@@ -19,7 +19,7 @@ _SYNONYMS = {
     "angle": "angletotrackaxis angletotrack trackangle",
     "curLapTime": "curtime laptime",
     "damage": "damages",
-    "distFromStart": "distfromstartline diststart lapdist trackdist distalongtrack dist",
+    "distFromStart": "distfromstartline diststart lapdist distalongtrack dist",
     "distRaced": "totaldist totaldistraced disttraveled disttravelled distcovered raced odometer",
     "fuel": "fuellevel curfuellevel",
     "gear": "curgear",
@@ -37,7 +37,7 @@ _SYNONYMS = {
     "accel": "throttle accelerate accelerator acceleration gas",
     "brake": "brakes braking",
     "steer": "steering",
-    "gearRequest": "targetgear",
+    "gearRequest": "targetgear gearout",
 }
 _SHORT_WORDS = {"distance": "dist", "position": "pos", "current": "cur", "velocity": "speed"}
 _IDLE_WORDS = {"sensor", "sensors", "state", "obs", "car", "action", "cmd", "control", "the"}
@@ -163,7 +163,7 @@ def _chosen_places(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str,
     wire_names = {wire_name.lower(): wire_name for wire_name in _FIELDS}
     places = {name.strip().casefold(): at for at, name in enumerate(names)}
     places |= {name.strip(): at for at, name in enumerate(names)}
-    picked = {}
+    picked: dict[str, int] = {}
     for field, name in chosen.items():
         if field.lower() not in wire_names and name.lower() in wire_names:
             field, name = name, field
@@ -171,6 +171,8 @@ def _chosen_places(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str,
             raise unknown_name("SCR field", field, _FIELDS)
         if (place := places.get(name, places.get(name.casefold()))) is None:
             raise unknown_name("column", name, names)
+        if place in picked.values():
+            raise GhostlapError(f"--column gives {name!r} two meanings; keep one")
         picked[wire_names[field.lower()]] = place
     return picked
 

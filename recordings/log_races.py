@@ -11,6 +11,7 @@ from ..driver.maths import KMH_PER_MPS
 from ..driver.records import Floats
 from ..driver.ticks import TICK_S
 from ..driver.track import Track
+from .lap import COUNTDOWN_BELOW_S
 from .log import Log
 from .log_names import SPEED_UNITS_PER_MPS
 from .log_track import FURTHEST_GRID_M
@@ -137,7 +138,11 @@ def _clock_breaks(
     reset = steps_s < 0
     since_s = np.where(reset, np.maximum(clock_s, usual_s), steps_s)
     expected_m = along_mps * since_s
-    at_line = (clock_s >= 0) & (steps_m > 0) & (log["distance_m"] <= _JUMP_M + 2 * expected_m)
+    at_line = (
+        (clock_s >= COUNTDOWN_BELOW_S)
+        & (steps_m > 0)
+        & (log["distance_m"] <= _JUMP_M + 2 * expected_m)
+    )
     return np.asarray(
         (reset & ~at_line)
         | (since_s > max(_LONGEST_GAP_S, 5 * usual_s))

@@ -24,7 +24,7 @@ _MOST_TITLE_LINES = 100
 _SAMPLE_ROWS = 300
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _EMPTY = ("", "-", "NA", "N/A", "n/a", "#N/A", "None", "null", "NULL", "nan", "NaN")
-_PADDING = " \t\u00a0[]()'\""
+_PADDING = " \t\u00a0[]'\""  # not round brackets, which a spreadsheet puts around a negative
 _VITAL_COLUMNS = {columns_of(name).start for name in VITAL_FIELDS}
 
 
@@ -32,17 +32,20 @@ def read_table(
     stream: BinaryIO, head: Sequence[bytes], chosen: Mapping[str, str], speed_unit: str
 ) -> Log:
     """`head` is the file's first lines, with their line ends."""
+    if not head:
+        raise GhostlapError("it is empty; check the file")
     lines = [line.decode("utf-8-sig", "replace") for line in head[:_SAMPLE_ROWS]]
     header_line, delimiter = _find_header(lines, chosen)
     header, *rows = (_cells(line, delimiter) for line in lines[header_line:])
     rows = [row for row in rows if row != header and sum(map(bool, row)) > 1]
-    sources = match_names(header, chosen, speed_unit)
+    names, sources = header, match_names(header, chosen, speed_unit)
     if not rows:
         raise GhostlapError("it has a header but no rows; check the file")
     width = int(np.bincount([len(row) for row in rows]).argmax())
     rows = [row for row in rows if len(row) == width]
     if width > len(header) and width == len(spread_lists(header)):
-        sources = match_names(spread_lists(header), chosen, speed_unit)
+        names = spread_lists(header)
+        sources = match_names(names, chosen, speed_unit)
     elif any(header[width:]) or any(any(row[len(header) :]) for row in rows):
         raise GhostlapError(
             f"its header has {len(header)} names but its rows have {width} values; "
@@ -53,14 +56,14 @@ def read_table(
     )
     # A repeated header reads as an empty row.
     repeats = [*header, *next(csv.reader([lines[header_line]], delimiter=delimiter))]
-    reader = _Reader(sources, header, width, delimiter, decimal_comma, [*_EMPTY, *repeats])
+    reader = _Reader(sources, names, width, delimiter, decimal_comma, [*_EMPTY, *repeats])
     stream.seek(sum(map(len, head[: header_line + 1])))
     log = gather(reader.columns, in_threads(reader.read, blocks(stream)))
     if reader.misshapen:
         log.notes.append(f"rows skipped for not having {width} values: {len(reader.misshapen):,}")
     for name, cell in sorted(reader.unread.items()):
         log.notes.append(f"cells of {name!r} such as {cell!r} could not be read, and are unknown")
-    if (place := stamp_place(header[:width])) is not None:
+    if (place := stamp_place(names[:width])) is not None:
         log.stamp_step = _stamp_step([row[place].strip() for row in rows])
     return log
 
@@ -100,7 +103,7 @@ def _stamp_step(stamps: Sequence[str]) -> float | None:
 @dataclass
 class _Reader:
     sources: Sequence[Source]
-    header: Sequence[str]
+    names: Sequence[str]
     width: int
     delimiter: str
     decimal_comma: bool
@@ -116,7 +119,9 @@ class _Reader:
         """A row per column of `self.columns`."""
         if self.delimiter == " ":
             block = re.sub(rb"(?m)^ +| +(?= )", b"", block)
-        block = self._without_cut_cell(block)
+        block = self._without_cut_cell(block.decode(errors="replace").encode())
+        if b'"' in block and block.count(b'"') % 2:
+            raise GhostlapError("a quotation mark is not closed, and would hide rows; remove it")
         try:
             table = self._parse(block, pa.float32())
         except pa.ArrowInvalid:
@@ -134,8 +139,9 @@ class _Reader:
             return block
         body, end, last = re.split(rb"([\r\n]|^)(?=[^\r\n]*\Z)", block[-65536:], maxsplit=1)
         delimiter = self.delimiter.encode()
-        cells = _cells(last.decode(errors="replace"), self.delimiter)
-        if len(cells) == self.width and not last.endswith((b"-", b"e", b"E", b"+")):
+        cells = _cells(last.decode(errors="ignore"), self.delimiter)
+        cut = last.count(b'"') % 2 or last.endswith((b"-", b"e", b"E", b"+"))
+        if len(cells) == self.width and not cut:
             return block + b"\n"
         whole = [f'"{cell.replace(chr(34), "")}"'.encode() for cell in cells[:-1]]
         padded = whole + [b""] * (self.width - len(whole))
@@ -173,7 +179,7 @@ class _Reader:
         text = pc.utf8_trim(cells.cast(pa.string()), _PADDING)
         if count == 1:
             return self._from_text(source, text)[np.newaxis]
-        lists = pc.split_pattern_regex(text, r"[\s,;|]+")
+        lists = pc.split_pattern_regex(pc.utf8_trim(text, "() "), r"[\s,;|]+")
         fits = pc.fill_null(pc.equal(pc.list_value_length(lists), count), False)
         values = np.full((len(text), count), np.nan, np.float32)
         items = self._from_text(source, pc.list_flatten(lists.filter(fits)))
@@ -187,17 +193,10 @@ class _Reader:
         numeric = pc.match_substring_regex(digits, _NUMBER)
         odd = text.filter(pc.invert(pc.or_(numeric, pc.is_in(text, pa.array(self.empty)))))
         if len(odd):
-            name, cell = self._name(source), odd[0].as_py()[:40]
+            name, cell = self.names[source.place].strip(), odd[0].as_py()[:40]
             # Words are a footer or a placeholder. Digits are a number that would be lost.
             if source.columns.start in _VITAL_COLUMNS and re.search(r"^\W*\d", cell):
-                raise GhostlapError(
-                    f"{name!r} holds {cell!r}; write plain numbers, "
-                    "without units or thousands separators"
-                )
+                raise GhostlapError(f"{name!r} holds {cell!r}; write plain numbers, like -1234.5")
             self.unread[name] = cell
         numbers = pc.if_else(numeric, digits, None).cast(pa.float32())
         return np.asarray(numbers.to_numpy(zero_copy_only=False))
-
-    def _name(self, source: Source) -> str:
-        spread = self.width == len(spread_lists(self.header))
-        return (spread_lists(self.header) if spread else self.header)[source.place].strip()

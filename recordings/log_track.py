@@ -27,6 +27,7 @@ def place_on_track(log: Log, track: Track | None, grid_m: float | None) -> Track
             grid_m = _find_grid_m(log, track)
             log.notes.append(f"distRaced was found to start {grid_m:.1f} m before the line")
         log["distance_m"] = (log["raced_m"] - grid_m) % track.length_m
+        _check_bends(log, track)
         return track
     lengths_m, slack_m = _lap_lengths_m(log)
     fitting = [
@@ -34,9 +35,8 @@ def place_on_track(log: Log, track: Track | None, grid_m: float | None) -> Track
         for name, facts in track_index().items()
         if (np.abs(lengths_m - facts["length_m"]) <= slack_m).any()
     ]
-    if np.ptp([track_index()[name]["length_m"] for name in fitting] or [0]) > 2 * slack_m.max(
-        initial=0
-    ):
+    fitting_m = [track_index()[name]["length_m"] for name in fitting]
+    if fitting and np.ptp(fitting_m) > 2 * slack_m.max():
         raise GhostlapError(f"it has laps of several tracks ({', '.join(fitting)}); split it")
     if track is None:
         track = stock_track(_only(fitting, lengths_m))
@@ -123,7 +123,7 @@ def _check_bends(log: Log, track: Track) -> None:
     best = max(matches, key=matches.__getitem__)
     if matches[best] > max(match, 0) + 1.5 * _GOOD_MATCH:
         raise GhostlapError(f"its bends are those of {best}, not {track.name}; correct --track")
-    log.notes.append(f"it is too short or too sparse to confirm that the track is {track.name}")
+    log.notes.append(f"it shows too little of the bends to confirm that the track is {track.name}")
 
 
 def _find_grid_m(log: Log, track: Track) -> float:

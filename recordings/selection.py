@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..driver.records import Floats
-from .lap import Lap
+from .lap import COUNTDOWN_BELOW_S, Lap
 
 Mask = NDArray[np.bool_]
 
@@ -65,7 +65,7 @@ def _faults(lap: Lap) -> dict[str, Mask]:
     accident = np.logical_or.reduce(list(accidents.values()))
     next_accident_s = np.minimum.accumulate(np.where(accident, clock_s, np.inf)[::-1])[::-1]
     return {
-        "the countdown": clock_s < 0,
+        "the countdown": clock_s < COUNTDOWN_BELOW_S,
         "the launch": launch,
         **accidents,
         "recoveries": _latest(accident) > _latest(settled & ~accident),
