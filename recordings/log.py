@@ -18,7 +18,7 @@ from .lap import VITAL_FIELDS
 MOST_BYTES = 1_000_000_000
 MOST_ROWS = 3_000_000
 BLOCK_BYTES = 1 << 22
-_THREADS = 2
+_THREADS = 3  # each holds a block, so more would cost memory
 _BATCH_ROWS = 1024  # few enough to stay in the processor's cache
 
 Singles = NDArray[np.float32]
@@ -71,7 +71,7 @@ def gather(columns: Sequence[int], parts: Iterable[Singles]) -> Log:
     count = holed = 0
     for part in parts:
         known = np.abs(part) <= LARGEST_NUMBER
-        part[~known] = np.nan
+        np.copyto(part, np.nan, where=~known)
         ever_known |= known.any(axis=1)
         whole = known[vital].all(axis=0)
         holed += int((known[vital].any(axis=0) & ~whole).sum())

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -108,7 +108,7 @@ class _Reader:
     delimiter: str
     decimal_comma: bool
     empty: Sequence[str]
-    misshapen: set[tuple[int, int]] = field(default_factory=set)
+    misshapen: list[int] = field(default_factory=list)  # the width of each such row
     unread: dict[str, str] = field(default_factory=dict)  # a sample cell, by column name
 
     @property
@@ -119,13 +119,13 @@ class _Reader:
         """A row per column of `self.columns`."""
         if self.delimiter == " ":
             block = re.sub(rb"(?m)^ +| +(?= )", b"", block)
-        block = self._without_cut_cell(block.decode(errors="replace").encode())
+        block = self._without_cut_cell(block)
         if b'"' in block and block.count(b'"') % 2:
             raise GhostlapError("a quotation mark is not closed, and would hide rows; remove it")
         try:
-            table = self._parse(block, pa.float32())
-        except pa.ArrowInvalid:
-            table = self._parse(block, pa.binary())
+            table = self._parse(block, pa.float32(), None)
+        except pa.ArrowInvalid:  # not all plain numbers, so look at each cell
+            table = self._parse(block.decode(errors="replace").encode(), pa.binary(), self._skip)
         return np.concatenate(
             [
                 self._numbers(source, cells.combine_chunks()) / np.float32(source.per_si)
@@ -147,12 +147,12 @@ class _Reader:
         padded = whole + [b""] * (self.width - len(whole))
         return block[:-65536] + body + end + delimiter.join(padded) + b"\n"
 
-    def _parse(self, block: bytes, kind: Any) -> Any:
-        def skip(row: Any) -> str:
-            if row.actual_columns > 1:  # not a title or a comment
-                self.misshapen.add((hash(block), row.number))
-            return "skip"
+    def _skip(self, row: Any) -> str:
+        if row.actual_columns > 1:  # not a title or a comment
+            self.misshapen.append(row.actual_columns)
+        return "skip"
 
+    def _parse(self, block: bytes, kind: Any, on_misshapen: Callable[[Any], str] | None) -> Any:
         types = {
             str(source.place): kind if len(source.columns) == 1 else pa.binary()
             for source in self.sources
@@ -162,7 +162,7 @@ class _Reader:
             pyarrow.csv.ReadOptions(
                 column_names=list(map(str, range(self.width))), use_threads=False
             ),
-            pyarrow.csv.ParseOptions(delimiter=self.delimiter, invalid_row_handler=skip),
+            pyarrow.csv.ParseOptions(delimiter=self.delimiter, invalid_row_handler=on_misshapen),
             pyarrow.csv.ConvertOptions(
                 column_types=types,
                 include_columns=list(types),

@@ -14,6 +14,8 @@ Mask = NDArray[np.bool_]
 _STANDING_MPS = 3.0
 # A launch or a recovery is over once the car gains less than this in a second.
 _SETTLED_GAIN_MPS = 0.2
+# Not if it is faster again this soon: that was a lift or a nudge, not a corner.
+_HESITATION_S = 3.0
 # With its centre this far past the edge, a car has no wheel on the road. Less is a kerb.
 _OFF_ROAD_M = 1.0
 # Between the car and the road. Drifts on dirt come close to it.
@@ -54,6 +56,7 @@ def _faults(lap: Lap) -> dict[str, Mask]:
     clock_s, speed_mps = ticks["lap_time_s"], ticks["speed_mps"]
     half_width_m = lap.track.segments["width_m"][lap.track.index_at(ticks["distance_m"])] / 2
     settled = (speed_mps > _STANDING_MPS) & (_gain_mps(lap, 1.0) < _SETTLED_GAIN_MPS)
+    settled &= ~(_gain_mps(lap, _HESITATION_S) > _SETTLED_GAIN_MPS * _HESITATION_S)
     launch = ~np.logical_or.accumulate(settled) & (abs(speed_mps[0]) < _STANDING_MPS)
     accidents = {
         "reversing": (speed_mps < -0.5) & ~launch,

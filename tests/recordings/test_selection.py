@@ -55,6 +55,12 @@ def test_an_accident_goes_with_its_lead_up_and_recovery(cruise, reason, field, v
     assert sum(counts.values()) == (segment_entries(cruise) & ~usable).sum()
 
 
+def test_a_brief_lift_does_not_end_the_launch(cruise):
+    rows = np.arange(len(cruise.ticks))
+    cruise.ticks["speed_mps"] = np.interp(rows, [0, 100, 160, 400], [0, 12, 10, 40])
+    assert usable_ticks(cruise).argmax() == pytest.approx(400, abs=5)
+
+
 def test_a_scrape_is_not_a_crash(cruise):
     cruise.ticks["damage"][600:] += 10
     assert left_out([cruise]) == {}
