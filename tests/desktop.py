@@ -1,10 +1,11 @@
 """A desktop of the tests' own: Xvfb with a window manager, worked through xdotool."""
 
 import os
+import re
 import struct
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 
@@ -27,6 +28,37 @@ def running(command, **options):
             yield process
         finally:
             process.kill()
+
+
+class Terminal:
+    """A pseudo-terminal for a command's standard error, so that it shows its live lines."""
+
+    def __init__(self):
+        self._screen, self.descriptor = os.openpty()
+        os.set_blocking(self._screen, False)
+        self._text = b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        os.close(self._screen)
+        os.close(self.descriptor)
+
+    def skip(self):
+        """Take what has been shown, so that the command is not held up."""
+        with suppress(BlockingIOError):
+            os.read(self._screen, 65536)
+
+    def wait_for(self, pattern):
+        """Pass over all that was shown up to the first match."""
+
+        def search():
+            with suppress(BlockingIOError):
+                self._text += os.read(self._screen, 65536)
+            return re.search(pattern.encode(), self._text)
+
+        self._text = self._text[wait_for(search).end() :]
 
 
 class Desktop:
