@@ -29,8 +29,6 @@ _SMOOTHING_ROWS = 25  # each way; short and long ticks come in far longer runs
 
 def split_races(log: Log, track: Track, row_s: float | None) -> tuple[list[slice], bool]:
     """The rows of each unbroken run, and whether their times are estimates. Sets the clocks."""
-    if np.nanmax(np.abs(log["angle_rad"]), initial=0) > math.pi + 0.01:
-        raise GhostlapError("its angle passes pi, so is not in radians; name that column angle_deg")
     # Steps lead up to a row, so the first is 0.
     progress_m = np.unwrap(log["distance_m"], period=track.length_m)
     steps_m = np.diff(progress_m, prepend=progress_m[0])
@@ -68,9 +66,8 @@ def split_races(log: Log, track: Track, row_s: float | None) -> tuple[list[slice
         runs_on = np.ptp(progress_m[race]) > track.length_m + FURTHEST_GRID_M
         if estimated or (runs_on and (steps_s[race][1:] >= 0).all()):
             place_m = distance_m[race.start] + progress_m[race] - progress_m[race.start]
-            clock_s[race], last_s[race] = _lap_clock(place_m, steps_s[race], speed_mps[race], track)
-        else:
-            last_s[race] = _last_lap_times_s(clock_s[race], last_s[race])
+            clock_s[race] = _lap_clock(place_m, steps_s[race], speed_mps[race], track)
+        last_s[race] = _last_lap_times_s(clock_s[race], last_s[race])
     log["lap_time_s"], log["last_lap_time_s"] = clock_s, last_s
     return races, estimated
 
@@ -155,17 +152,17 @@ def _last_lap_times_s(clock_s: Floats, logged_s: Floats) -> Floats:
     starts = np.flatnonzero(np.diff(clock_s) < 0) + 1
     step_s = clock_s[starts - 1] - clock_s[np.maximum(starts - 2, 0)]
     times_s = clock_s[starts - 1] + np.maximum(step_s - clock_s[starts], 0)
-    agrees = np.abs(logged_s[starts] - times_s) <= _LONGEST_GAP_S
-    fresh = (logged_s[starts] != logged_s[starts - 1]) | (logged_s[starts] >= clock_s[starts - 1])
-    times_s = np.where(agrees & fresh, logged_s[starts], times_s)
+    # The logged time may change a row or two away from the line. If it does not change at all,
+    # it is stale, unless the lap took just as long as the last.
+    before_s, after_s = (logged_s.take(starts + rows, mode="clip") for rows in (-3, 2))
+    slack_s = np.where(after_s != before_s, _LONGEST_GAP_S, _LONG_TICK_S)
+    times_s = np.where(np.abs(after_s - times_s) <= slack_s, after_s, times_s)
     lap = np.searchsorted(starts, np.arange(len(clock_s)), "right")
     return np.asarray(np.append(np.nan_to_num(logged_s[0]), times_s)[lap])
 
 
-def _lap_clock(
-    place_m: Floats, steps_s: Floats, speed_mps: Floats, track: Track
-) -> tuple[Floats, Floats]:
-    """What the server's two clocks would have read. A standing start is timed from moving off."""
+def _lap_clock(place_m: Floats, steps_s: Floats, speed_mps: Floats, track: Track) -> Floats:
+    """What the server's lap clock would have read. A standing start is timed from moving off."""
     elapsed_s = np.cumsum(steps_s) - steps_s[0]
     standing = abs(speed_mps[0]) < _MOVING_MPS
     if standing:
@@ -180,4 +177,4 @@ def _lap_clock(
     )
     if not standing and 0 < place_m[0] < _JUMP_M:
         starts_s[0] = -place_m[0] / speed_mps[0]
-    return elapsed_s - starts_s[lap], np.diff(starts_s, prepend=starts_s[0])[lap]
+    return np.asarray(elapsed_s - starts_s[lap])

@@ -1,10 +1,13 @@
 """Which track a log was driven on, and where on it each row lies."""
 
+import math
+
 import numpy as np
 
 from ..driver.errors import GhostlapError
 from ..driver.records import Floats
 from ..driver.stock import stock_track, track_index
+from ..driver.ticks import TICK_S
 from ..driver.track import Track
 from .log import Log
 
@@ -13,11 +16,15 @@ _LENGTH_SLACK_M = 1.0
 # Bends are compared at this spacing: finer than a car can turn in, coarser than a tick.
 _BEND_STEP_M = 2.0
 _BEND_STRETCH_M = 6000.0
-_GOOD_MATCH = 0.3
+_FAINTEST_KINK_RAD = 2e-4
+_SHARPEST_KINK_RAD = 0.02
+_GOOD_MATCH = 0.3  # a correlation; wrong tracks give about 0.1
 
 
 def place_on_track(log: Log, track: Track | None, grid_m: float | None) -> Track:
     """Check `track` against the log, or find it. Adds `distance_m` to a log that lacks it."""
+    if np.nanmax(np.abs(log["angle_rad"]), initial=0) > math.pi + 0.01:
+        raise GhostlapError("its angle passes pi, so is not in radians; name that column angle_deg")
     if "distance_m" not in log:
         if track is None:
             raise GhostlapError(
@@ -89,7 +96,7 @@ def _lap_lengths_m(log: Log) -> tuple[Floats, Floats]:
 
 
 def _kinks(values: Floats) -> Floats:
-    return np.diff(values, n=2)
+    return np.clip(np.diff(values, n=2), -_SHARPEST_KINK_RAD, _SHARPEST_KINK_RAD)
 
 
 def _angle_kinks(along_m: Floats, angle_rad: Floats) -> tuple[Floats, Floats]:
@@ -104,13 +111,15 @@ def _angle_kinks(along_m: Floats, angle_rad: Floats) -> tuple[Floats, Floats]:
     places_m = np.arange(reached_m[0], reached_m[-1], _BEND_STEP_M)
     places_m = places_m[: round(_BEND_STRETCH_M / _BEND_STEP_M)]
     kinks = _kinks(np.interp(places_m, reached_m, np.nan_to_num(angle_rad[rows])))
-    return places_m, np.clip(kinks, -0.02, 0.02)  # so that one spin cannot outweigh the rest
+    # Scaled by their neighbours, so that spins and weaving cannot outweigh the calm stretches.
+    nearby = np.convolve(np.pad(kinks**2, 11), np.ones(21) / 21, "valid")[1:-1]
+    return places_m, kinks / (np.sqrt(nearby) + _FAINTEST_KINK_RAD)
 
 
 def _bend_match(track: Track, places_m: Floats, kinks: Floats) -> float:
     """The correlation of the log's kinks with the track's, or 0 if it has too few to tell."""
-    expected = np.clip(_kinks(track.heading_at(places_m)), -0.02, 0.02)
-    if np.count_nonzero(np.abs(expected) > 1e-4) < 6:
+    expected = _kinks(track.heading_at(places_m))
+    if np.count_nonzero(np.abs(expected) > _FAINTEST_KINK_RAD) < 6:
         return 0.0
     return float(expected @ kinks / (np.linalg.norm(expected) * np.linalg.norm(kinks) + 1e-12))
 
@@ -127,11 +136,13 @@ def _check_bends(log: Log, track: Track) -> None:
 
 
 def _find_grid_m(log: Log, track: Track) -> float:
-    """How far before the line the car stood: by the lap clock if there is one, else by bends."""
+    """How far before the line the car stood: by the server's clocks, or else by the bends."""
     raced_m, clock_s = log["raced_m"], log["lap_time_s"]
-    after = np.flatnonzero((np.diff(clock_s) < 0) & (np.diff(raced_m) > 0)) + 1
+    lapped = (np.diff(clock_s) < 0) | (np.abs(np.diff(log["last_lap_time_s"])) > 0)
+    after = np.flatnonzero(lapped & (np.diff(raced_m) > 0) & (raced_m[1:] > FURTHEST_GRID_M)) + 1
     if len(after):
-        grids_m = (raced_m[after] - log["speed_mps"][after] * clock_s[after]) % track.length_m
+        beyond_m = log["speed_mps"][after] * np.nan_to_num(clock_s[after], nan=TICK_S / 2)
+        grids_m = (raced_m[after] - beyond_m) % track.length_m
         if grids_m[0] <= FURTHEST_GRID_M and np.median(np.abs(grids_m[:5] - grids_m[0])) < 3:
             return float(grids_m[0])
         raise GhostlapError(

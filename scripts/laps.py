@@ -30,7 +30,9 @@ def print_laps(laps: Sequence["LapSummary"], json: bool) -> None:
         return
     print_table(("id", "track", "car", "driver", *LAP_HEADINGS), map(_row, laps))
     if any(lap.time_estimated for lap in laps):
-        print("~ The log has no lap clock, so the time is estimated from its distances and speeds.")
+        print(
+            "~ The log has no lap clock. Missing times are estimated from its distances and speeds."
+        )
     if any(lap.result.complete and lap.result.valid is None for lap in laps):
         print("Laps without TORCS's own verdict are judged by position and damage alone.")
 

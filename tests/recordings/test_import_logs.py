@@ -177,6 +177,11 @@ def test_the_lap_clock_alone_gives_lap_times(imported, race, driven):
     assert_times(imported(csv_of(race, ["lastLapTime"])), driven, 0.003)
 
 
+@pytest.mark.parametrize("without", [[], ["distFromStart"]])
+def test_logged_lap_times_outrank_estimates(imported, race, driven, without):
+    assert_times(imported(csv_of(race, ["curLapTime", *without]), track=TRACK), driven, 1e-4)
+
+
 def test_a_clock_that_runs_on_is_cut_at_the_line(imported, race, driven):
     race = race.copy()
     race["lap_time_s"][len(driven[0].ticks) :] += driven[0].result.time_s
