@@ -19,6 +19,7 @@ class Car(Record):
     length_m: float
     width_m: float
     wheelbase_m: float
+    mass_height_m: float  # above the road
     weight_share: Annotated[Floats, 2]
     tyre_grip: Annotated[Floats, 2]  # friction coefficient at the rated load
     downforce_kg_per_m: Annotated[Floats, 2]  # newtons per (m/s)^2
@@ -52,7 +53,9 @@ def engine_turn_per_m(car: Car, gear: int) -> float:
 
 
 @compiled
-def axle_grip_mps2(car: Car, axle: int, speed_mps: float, dip_per_m: float) -> float:
+def axle_grip_mps2(
+    car: Car, axle: int, speed_mps: float, dip_per_m: float, accel_mps2: float
+) -> float:
     """The acceleration that one axle can give its share of the car, on a road of friction 1.
 
     `dip_per_m` is the road's vertical curvature: negative over a crest.
@@ -60,7 +63,8 @@ def axle_grip_mps2(car: Car, axle: int, speed_mps: float, dip_per_m: float) -> f
     share = car.weight_share[axle]
     mass_kg = car.mass_kg + car.start_fuel_l
     pressing_per_m = dip_per_m + car.downforce_kg_per_m[axle] / (share * mass_kg)
-    load_mps2 = max(GRAVITY_MPS2 + pressing_per_m * speed_mps**2, 0.0)
+    shifted_mps2 = (2 * axle - 1) * accel_mps2 * car.mass_height_m / (car.wheelbase_m * share)
+    load_mps2 = max(GRAVITY_MPS2 + pressing_per_m * speed_mps**2 + shifted_mps2, 0.0)
     # TORCS's tyres grip relatively less the more they carry.
     overload = load_mps2 * mass_kg / (1.2 * GRAVITY_MPS2 * car.mass_kg)
     load_factor = 0.8 + 0.8 * math.exp(-math.log(4.0) * overload)
@@ -71,5 +75,6 @@ def axle_grip_mps2(car: Car, axle: int, speed_mps: float, dip_per_m: float) -> f
 def grip_mps2(car: Car, speed_mps: float, dip_per_m: float) -> float:
     """The cornering that the weaker axle allows, on a road of friction 1."""
     return min(
-        axle_grip_mps2(car, 0, speed_mps, dip_per_m), axle_grip_mps2(car, 1, speed_mps, dip_per_m)
+        axle_grip_mps2(car, 0, speed_mps, dip_per_m, 0.0),
+        axle_grip_mps2(car, 1, speed_mps, dip_per_m, 0.0),
     )

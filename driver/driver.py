@@ -4,7 +4,7 @@ import gzip
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class Driver:
     lookahead: Lookahead
     settings: Mapping[str, float] = field(default_factory=dict)  # where not the default
     training: Mapping[str, Any] = field(default_factory=dict)  # how it was made, as JSON
+    plans: tuple[Plan, ...] = ()  # practised, at most one for each track and car
 
     def __post_init__(self) -> None:
         if (self.network.sizes[0], self.network.sizes[-1]) != (self.lookahead.size, 2):
@@ -37,12 +38,23 @@ class Driver:
         settings_table(self.settings)
 
     def plan(self, track: Track, car: str = DEFAULT_CAR) -> Plan:
-        return plan_from_network(self.network, self.lookahead, track, car_name(car), self.settings)
+        """The practised Plan for this track and car, or else the network's."""
+        car = car_name(car)
+        for plan in self.plans:
+            if (plan.track, plan.car) == (track, car):
+                return replace(plan, track=replace(plan.track, name=track.name))
+        return plan_from_network(self.network, self.lookahead, track, car, self.settings)
+
+    def with_plan(self, plan: Plan) -> "Driver":
+        others = (old for old in self.plans if (old.track, old.car) != (plan.track, plan.car))
+        return replace(self, plans=(*others, plan))
 
 
 def save_driver(driver: Driver, path: str | Path) -> None:
     """The same driver always gives the same bytes."""
-    stored = {"format": "ghostlap driver", "version": FORMAT_VERSION, **asdict(driver)}
+    stored: dict[str, Any] = {"format": "ghostlap driver", "version": FORMAT_VERSION}
+    stored |= asdict(replace(driver, plans=()))
+    stored["plans"] = [plan.to_json() for plan in driver.plans]
     text = json.dumps(stored, default=lambda array: array.tolist(), allow_nan=False)
     with replacing(Path(path)) as stream:
         stream.write(gzip.compress(text.encode(), mtime=0))
@@ -82,4 +94,5 @@ def _driver_from(stored: Mapping[str, Any]) -> Driver:
         Lookahead(tuple(map(float, lookahead["edges_m"])), int(lookahead["segments"])),
         dict(stored["settings"]),
         dict(stored["training"]),
+        tuple(map(Plan.from_json, stored["plans"])),
     )

@@ -3,12 +3,12 @@
 from .car import Car, engine_turn_per_m, torque_nm
 from .compiled import compiled
 from .maths import clamp
+from .settings import Settings
 from .ticks import Sensors
 
-# Shares of the limiter's speed. The gap between them keeps the gearbox from hunting.
-_SHIFT_UP = 0.99
-_SHIFT_UP_ROLLING = 0.86  # by road speed, so that wheelspin alone does not change gear
-_SHIFT_DOWN = 0.82
+# The share of the limiter that road speed must reach too, so that wheelspin does not change gear.
+_SHIFT_UP_ROLLING = 0.86
+_LATEST_SHIFT_UP = 0.997  # the limiter makes the revs flutter just below it
 _PHYSICS_STEP_S = 0.002
 # TORCS passes full torque up to two thirds of the pedal, and cuts it in a shift only below 0.01.
 _MOST_CLUTCH = 0.66
@@ -16,27 +16,35 @@ _LEAST_CLUTCH = 0.02
 
 
 @compiled
-def _pull_n(car: Car, gear: int, speed_mps: float) -> float:
+def pull_n(car: Car, gear: int, speed_mps: float) -> float:
+    """The engine's force on the road at full throttle, with the clutch as `clutch` works it."""
     turn_per_m = engine_turn_per_m(car, gear)
     return turn_per_m * torque_nm(car, max(speed_mps * turn_per_m, car.peak_torque_radps))
 
 
 @compiled
-def forward_gear(sensors: Sensors, car: Car) -> int:
+def forward_gear(
+    sensors: Sensors,
+    car: Car,
+    shift_up: float = Settings.shift_up,
+    shift_down: float = Settings.shift_down,
+) -> int:
     gear = int(clamp(sensors.gear, 1.0, car.gear_count))
     speed_mps = sensors.speed_mps
     rolling = speed_mps / car.limiter_radps
     if gear < car.gear_count:
         revs = rolling * engine_turn_per_m(car, gear)
-        at_limiter = sensors.engine_radps > _SHIFT_UP * car.limiter_radps or revs > _SHIFT_UP
+        at_limiter = max(sensors.engine_radps / car.limiter_radps, revs) > min(
+            shift_up, _LATEST_SHIFT_UP
+        )
         if at_limiter and revs > _SHIFT_UP_ROLLING:
             return gear + 1
-        if _pull_n(car, gear + 1, speed_mps) > _pull_n(car, gear, speed_mps):
+        if pull_n(car, gear + 1, speed_mps) > pull_n(car, gear, speed_mps):
             return gear + 1
     if (
         gear > 1
-        and rolling * engine_turn_per_m(car, gear - 1) < _SHIFT_DOWN
-        and _pull_n(car, gear - 1, speed_mps * 1.05) > _pull_n(car, gear, speed_mps * 1.05)
+        and rolling * engine_turn_per_m(car, gear - 1) < min(shift_down, _SHIFT_UP_ROLLING)
+        and pull_n(car, gear - 1, speed_mps * 1.05) > pull_n(car, gear, speed_mps * 1.05)
     ):
         return gear - 1
     return gear

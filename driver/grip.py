@@ -9,10 +9,13 @@ from .compiled import compiled
 from .maths import GRAVITY_MPS2
 from .records import Floats, Table
 from .route import Station
-from .settings import Settings
 
 NO_LIMIT_MPS = 120.0
+# Braking and cornering combine along a curve with this exponent. 2 is the usual ellipse, but
+# braking also lifts the rear, so less is safer into a corner and slower.
+COMBINED_EXPONENT = 1.7
 _SLOWEST_MPS = 4.0
+_LEAST_GRIP_MPS2 = 0.01
 
 
 @compiled
@@ -22,24 +25,37 @@ def cornering_mps2(station: Station, speed_mps: float, curvature_per_m: float) -
 
 
 @compiled
-def _grip_mps2(station: Station, car: Car, settings: Settings, speed_mps: float) -> float:
-    dip_per_m = station.dip_per_m * (settings.crest_caution if station.dip_per_m < 0 else 1.0)
-    return station.friction * grip_mps2(car, speed_mps, dip_per_m)
+def road_grip_mps2(station: Station, car: Car, speed_mps: float) -> float:
+    return max(station.friction * grip_mps2(car, speed_mps, station.dip_per_m), _LEAST_GRIP_MPS2)
 
 
 @compiled
-def _grip_used(station: Station, car: Car, settings: Settings, speed_mps: float) -> float:
-    available_mps2 = settings.cornering_grip * _grip_mps2(station, car, settings, speed_mps)
+def straight_braking_mps2(station: Station, car: Car, speed_mps: float) -> float:
+    brakes_mps2 = car.brake_force_n / (car.mass_kg + car.start_fuel_l)
+    return min(road_grip_mps2(station, car, speed_mps), brakes_mps2)
+
+
+@compiled
+def resistance_mps2(station: Station, car: Car, speed_mps: float) -> float:
+    """Air and slope."""
+    drag_mps2 = car.drag_kg_per_m * speed_mps**2 / (car.mass_kg + car.start_fuel_l)
+    return drag_mps2 + GRAVITY_MPS2 * station.slope
+
+
+@compiled
+def grip_used(station: Station, car: Car, speed_mps: float) -> float:
     needed_mps2 = abs(cornering_mps2(station, speed_mps, station.curvature_per_m))
-    return needed_mps2 / available_mps2 if available_mps2 > 0.0 else math.inf
+    return needed_mps2 / road_grip_mps2(station, car, speed_mps)
 
 
 @compiled
-def _corner_speed_mps(station: Station, car: Car, settings: Settings) -> float:
+def _corner_speed_mps(station: Station, car: Car, share: float) -> float:
+    if grip_used(station, car, NO_LIMIT_MPS) <= share:
+        return NO_LIMIT_MPS
     low_mps, high_mps = _SLOWEST_MPS, NO_LIMIT_MPS
     while high_mps - low_mps > 0.01:
         middle_mps = (low_mps + high_mps) / 2
-        if _grip_used(station, car, settings, middle_mps) <= 1.0:
+        if grip_used(station, car, middle_mps) <= share:
             low_mps = middle_mps
         else:
             high_mps = middle_mps
@@ -47,25 +63,23 @@ def _corner_speed_mps(station: Station, car: Car, settings: Settings) -> float:
 
 
 @compiled
-def _braking_mps2(station: Station, car: Car, settings: Settings, speed_mps: float) -> float:
-    mass_kg = car.mass_kg + car.start_fuel_l
-    spare = math.sqrt(max(1.0 - _grip_used(station, car, settings, speed_mps) ** 2, 0.0))
-    tyres_mps2 = spare * _grip_mps2(station, car, settings, speed_mps)
-    brakes_mps2 = settings.braking_grip * min(tyres_mps2, car.brake_force_n / mass_kg)
-    drag_mps2 = car.drag_kg_per_m * speed_mps**2 / mass_kg
-    return max(brakes_mps2 + drag_mps2 + GRAVITY_MPS2 * station.slope, 0.0)
+def grip_cap_mps(route: Table, cars: Table, cornering: Floats, braking: Floats) -> Floats:
+    """The highest speed at each station from which the car can still follow the line.
 
-
-@compiled
-def grip_cap_mps(route: Table, cars: Table, settings: Table) -> Floats:
-    """The highest speed at each station from which the car can still follow the line."""
-    count = len(route) - 1
+    `cornering` and `braking` are the shares of the modelled grip to count on at each station.
+    """
+    count, car = len(route) - 1, cars[0]
     cap_mps = np.empty(count)
     for index in range(count):
-        cap_mps[index] = _corner_speed_mps(route[index], cars[0], settings[0])
-    # Backwards, twice round, since the first corner's braking may start before the line.
-    for step in range(2 * count - 1, -1, -1):
-        station, next_mps = route[step % count], cap_mps[(step + 1) % count]
-        gained = 2 * station.step_m * _braking_mps2(station, cars[0], settings[0], next_mps)
-        cap_mps[step % count] = min(cap_mps[step % count], math.sqrt(next_mps**2 + gained))
+        cap_mps[index] = _corner_speed_mps(route[index], car, cornering[index])
+    slowest = cap_mps.argmin()
+    for step in range(1, count):
+        index = (slowest - step) % count
+        station, next_mps = route[index], cap_mps[(index + 1) % count]
+        used = grip_used(station, car, next_mps) / cornering[index]
+        spare = braking[index] * max(1.0 - used**COMBINED_EXPONENT, 0.0) ** (1 / COMBINED_EXPONENT)
+        slowing_mps2 = spare * straight_braking_mps2(station, car, next_mps)
+        slowing_mps2 = max(slowing_mps2 + resistance_mps2(station, car, next_mps), 0.0)
+        reach_mps = math.sqrt(next_mps**2 + 2 * station.step_m * slowing_mps2)
+        cap_mps[index] = min(cap_mps[index], reach_mps)
     return cap_mps

@@ -4,14 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import piqp
+from numpy.typing import NDArray
 from scipy import sparse
 
 from .records import Floats
 from .track import Track
 
-STATION_SPACING_M = 2.0
-# Each pass solves the problem linearised about the last line; a fourth moves it by millimetres.
-_SMOOTHING_PASSES = 3
+STATION_SPACING_M = 3.0
 
 
 def stations_m(track: Track) -> Floats:
@@ -25,8 +24,10 @@ class Shape(NamedTuple):
     step_m: Floats
     heading_rad: Floats  # on the same footing as `Track.heading_at`
     curvature_per_m: Floats
-    step_turn_by_start: Floats  # radians that the step turns per metre that its start moves left
-    step_turn_by_end: Floats
+    # How a step changes per metre that its start, or its end, moves left: it stretches by the
+    # real part (as a share), and turns by the imaginary part.
+    step_by_start: NDArray[np.complex128]
+    step_by_end: NDArray[np.complex128]
 
 
 def line_shape(track: Track, offset_m: Floats) -> Shape:
@@ -42,32 +43,45 @@ def line_shape(track: Track, offset_m: Floats) -> Shape:
         step_m=step_m,
         heading_rad=step_rad - turn_rad / 2,
         curvature_per_m=2 * turn_rad / (step_m + np.roll(step_m, 1)),
-        step_turn_by_start=-(left[:-1] / steps).imag,
-        step_turn_by_end=(left[1:] / steps).imag,
+        step_by_start=-left[:-1] / steps,
+        step_by_end=left[1:] / steps,
     )
+
+
+def next_station(count: int) -> Any:
+    """The sparse matrix that gives each station the value of the one after it."""
+    return sparse.eye(count, k=1) + sparse.eye(count, k=1 - count)
+
+
+def step_jacobian(shape: Shape) -> Any:
+    """How each step stretches (real) and turns (imaginary) with each offset."""
+    following = next_station(len(shape.step_m))
+    return sparse.diags(shape.step_by_start) + sparse.diags(shape.step_by_end) @ following
 
 
 def curvature_jacobian(shape: Shape) -> Any:
     """How each curvature changes with each offset, taking the steps' lengths as fixed."""
-    count = len(shape.step_m)
-    following = sparse.eye(count, k=1) + sparse.eye(count, k=1 - count)
-    steps = (
-        sparse.diags(shape.step_turn_by_start) + sparse.diags(shape.step_turn_by_end) @ following
-    )
+    turning = step_jacobian(shape).imag
     per_m = sparse.diags(2 / (shape.step_m + np.roll(shape.step_m, 1)))
-    return per_m @ (steps - following.T @ steps)
+    return per_m @ (turning - next_station(len(shape.step_m)).T @ turning)
 
 
 def smooth_line(
-    track: Track, wanted_m: Floats, reach_m: Floats, lowest_m: Floats, highest_m: Floats
+    track: Track,
+    wanted_m: Floats,
+    reach_m: Floats,
+    lowest_m: Floats,
+    highest_m: Floats,
+    passes: int = 2,
 ) -> Floats:
     """The offsets within bounds that minimise the sum of (offset - wanted)^2 + reach^4 curvature^2.
 
     Wiggles much shorter than 2 pi `reach_m` are removed. Smoothing the offsets themselves would not
     do: the centre line's curvature jumps, so a smooth line has offsets that are not smooth.
+    Each pass solves the problem linearised about the last line.
     """
     offset_m = np.clip(wanted_m, lowest_m, highest_m)
-    for _ in range(_SMOOTHING_PASSES):
+    for _ in range(passes):
         shape = line_shape(track, offset_m)
         bending = sparse.diags(reach_m**2) @ curvature_jacobian(shape)
         solver = piqp.SparseSolver()

@@ -14,7 +14,6 @@ from .ticks import Sensors
 
 # Slip beyond the limit that closes the throttle. Narrower reacts harder, and judders.
 _WHEELSPIN_RANGE = 0.3
-_WHEELSPIN_FLOOR_MPS = 15.0
 _ABS_GAIN = 0.8  # share of the brake released in a tick, per unit of excess slip
 _MOST_RELEASE = 0.8
 _MOST_BRAKING_GRIP = 1.25
@@ -33,7 +32,7 @@ def traction_control(sensors: Sensors, car: Car, settings: Settings) -> float:
     for wheel in range(4):
         driven_mps += _rim_speed_mps(sensors, car, wheel) * car.drive_share[wheel // 2] / 2
     speed_mps = abs(sensors.speed_mps)
-    spin = (abs(driven_mps) - speed_mps) / max(speed_mps, _WHEELSPIN_FLOOR_MPS)
+    spin = (abs(driven_mps) - speed_mps) / max(speed_mps, settings.launch_spin_mps)
     return clamp(1.0 - (spin - settings.wheelspin_limit) / _WHEELSPIN_RANGE, 0.0, 1.0)
 
 
@@ -69,8 +68,8 @@ def pedals(
     speed_mps = max(sensors.speed_mps, CRAWL_MPS)
     force_n = motion.mass_kg * (accel_mps2 + GRAVITY_MPS2 * station.slope)
     force_n += car.drag_kg_per_m * sensors.speed_mps**2
-    front_mps2 = tyre_grip_mps2(car, 0, station, speed_mps)
-    rear_mps2 = tyre_grip_mps2(car, 1, station, speed_mps)
+    front_mps2 = tyre_grip_mps2(car, 0, station, speed_mps, motion)
+    rear_mps2 = tyre_grip_mps2(car, 1, station, speed_mps, motion)
     turning_mps2 = cornering_mps2(station, speed_mps, motion.yaw_radps / speed_mps)
     front_n = motion.mass_kg * car.weight_share[0] * front_mps2
     rear_n = motion.mass_kg * car.weight_share[1] * rear_mps2

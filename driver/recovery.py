@@ -7,11 +7,11 @@ from .cardamone import published_pedals
 from .compiled import compiled
 from .maths import clamp, wrap_angle
 from .motion import Memory, Motion
-from .pedals import traction_control
+from .pedals import anti_lock, traction_control
 from .settings import Settings
 from .ticks import Action, Sensors
 
-RACING, FORWARDS, BACKWARDS = range(3)
+RACING, FORWARDS, BACKWARDS, WAITING = range(4)
 
 _SPUN_RAD = 1.0
 _OFF_ROAD_M = 1.5  # nearer than this, the ordinary controllers bring the car back
@@ -26,6 +26,7 @@ _LONGEST_REVERSE_S = 3.0
 _SHUNT_MPS = 6.0
 _REJOIN_MPS = 16.0
 _STEER_GAIN = 1.5
+_FULL_LOCK_MPS = 8.0
 _MOST_BRAKE = 0.4
 
 
@@ -44,7 +45,10 @@ def _heading_error_rad(sensors: Sensors, motion: Motion) -> float:
 
 
 @compiled
-def choose_manoeuvre(sensors: Sensors, motion: Motion, settings: Settings, memory: Memory) -> None:
+def choose_manoeuvre(
+    sensors: Sensors, motion: Motion, yielding: bool, settings: Settings, memory: Memory
+) -> None:
+    """`yielding` is whether a car is coming up from behind."""
     memory.manoeuvre_s += motion.elapsed_s
     blocked = abs(sensors.speed_mps) < _BLOCKED_MPS and sensors.lap_time_s > 0.0
     memory.blocked_s = memory.blocked_s + motion.elapsed_s if blocked else 0.0
@@ -59,6 +63,11 @@ def choose_manoeuvre(sensors: Sensors, motion: Motion, settings: Settings, memor
             _begin(memory, BACKWARDS)
         elif astray:
             _begin(memory, FORWARDS)
+    elif memory.manoeuvre == WAITING:
+        if not yielding:
+            _begin(memory, FORWARDS)
+    elif yielding and beyond_edge_m > 0.0 and abs(sensors.speed_mps) < _REJOIN_MPS:
+        _begin(memory, WAITING)
     elif memory.manoeuvre == FORWARDS:
         facing_out = motion.offset_m * math.sin(sensors.angle_rad) < 0.0
         cornered = facing_out and beyond_edge_m > -2.0 and error_rad > _SPUN_RAD
@@ -83,13 +92,19 @@ def shunt(
     error_rad = _heading_error_rad(sensors, motion)
     direction = -1.0 if memory.manoeuvre == BACKWARDS else 1.0
     rolling = math.copysign(1.0, sensors.speed_mps) if abs(sensors.speed_mps) > 1.0 else direction
-    action.steer = clamp(rolling * _STEER_GAIN * error_rad / car.steer_lock_rad, -1.0, 1.0)
-    if rolling != direction:
-        action.accel, action.brake = 0.0, _MOST_BRAKE
+    # At speed, steer by where the car is going, and gently: more would only spin it.
+    sliding = clamp(sensors.speed_mps / _REJOIN_MPS - 0.5, 0.0, 1.0)
+    most_rad = car.steer_lock_rad * min(_FULL_LOCK_MPS / max(abs(sensors.speed_mps), 1.0), 1.0)
+    wheels_rad = clamp(rolling * _STEER_GAIN * error_rad, -most_rad, most_rad)
+    wheels_rad += sliding * motion.rear_slip_rad
+    action.steer = clamp(wheels_rad / car.steer_lock_rad, -1.0, 1.0)
+    most_brake = _MOST_BRAKE * anti_lock(sensors, car, settings, memory)
+    if rolling != direction or memory.manoeuvre == WAITING:
+        action.accel, action.brake = 0.0, most_brake
         return
     wanted_mps = _REJOIN_MPS if direction > 0 and abs(error_rad) < _ALIGNED_RAD else _SHUNT_MPS
     accel, brake = published_pedals(direction * sensors.speed_mps, wanted_mps)
     action.accel = 0.6 * accel * traction_control(sensors, car, settings)
-    action.brake = _MOST_BRAKE * brake
+    action.brake = most_brake * brake
     if direction < 0:
         action.gear_request = -1

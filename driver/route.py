@@ -5,12 +5,12 @@ import numpy as np
 from .car import Car
 from .compiled import compiled
 from .line import line_shape, stations_m
-from .maths import blend
 from .records import Floats, Record, Table
 from .track import Track
 
 # Between the car's side and a wall; less saves a little time and risks the lap.
 WALL_CLEARANCE_M = 0.7
+_SHIFT_EDGE_M = 1.0
 # Heights are known at segment starts only, and the suspension evens out the kinks between them.
 _HEIGHT_BLUR_M = 5.0
 
@@ -24,6 +24,8 @@ class Station(Record):
     step_m: float  # along the line, to the next station
     heading_rad: float
     curvature_per_m: float
+    road_curvature_per_m: float
+    driven_m: float = np.nan  # the offset that the car drove in practice
     friction: float
     slope: float  # rise per metre
     dip_per_m: float  # vertical curvature; negative over a crest
@@ -32,15 +34,17 @@ class Station(Record):
     rightmost_m: float
 
 
-def offset_limits(track: Track, car: Car, margin_m: float) -> tuple[Floats, Floats]:
+def offset_limits(
+    track: Track, car: Car, margin_m: float, clearance_m: float = WALL_CLEARANCE_M
+) -> tuple[Floats, Floats]:
     """The lowest and highest offset at each station that keep clear of edges and walls."""
     segments = track.segments[track.index_at(stations_m(track))]
     limits = []
     for side in ("right", "left"):
-        from_wall_m = car.width_m / 2 + WALL_CLEARANCE_M - segments[f"{side}_room_m"]
+        from_wall_m = car.width_m / 2 + clearance_m - segments[f"{side}_room_m"]
         limit_m = np.maximum(segments["width_m"] / 2 - np.maximum(margin_m, from_wall_m), 0.01)
         # The car's nose and tail reach the stations on either side.
-        limits.append(np.min([np.roll(limit_m, shift) for shift in range(-2, 3)], axis=0))
+        limits.append(np.min([np.roll(limit_m, shift) for shift in (-1, 0, 1)], axis=0))
     return -limits[0], limits[1]
 
 
@@ -50,15 +54,13 @@ def _blurred(values: Floats, spacing_m: float) -> Floats:
     return np.fft.irfft(np.fft.rfft(values) * gaussian, len(values))
 
 
-def build_route(
-    track: Track, car: Car, offset_m: Floats, speed_mps: Floats, margin_m: float
-) -> Table:
+def build_route(track: Track, car: Car, offset_m: Floats, speed_mps: Floats) -> Table:
     distance_m = stations_m(track)
     shape = line_shape(track, offset_m)
     bank = np.tan(track.interpolate("bank_rad", distance_m))
     height_m = _blurred(track.interpolate("height_m", distance_m) + offset_m * bank, distance_m[1])
     slope = (np.roll(height_m, -1) - height_m) / shape.step_m
-    rightmost_m, leftmost_m = offset_limits(track, car, margin_m)
+    rightmost_m, leftmost_m = offset_limits(track, car, _SHIFT_EDGE_M)
     stations = Station.table(
         len(distance_m),
         distance_m=distance_m,
@@ -67,12 +69,14 @@ def build_route(
         step_m=shape.step_m,
         heading_rad=shape.heading_rad,
         curvature_per_m=shape.curvature_per_m,
+        road_curvature_per_m=np.diff(track.heading_at(np.append(distance_m, track.length_m)))
+        / distance_m[1],
         friction=track.segments["friction"][track.index_at(distance_m)],
         slope=slope,
         dip_per_m=(slope - np.roll(slope, 1)) / shape.step_m,
         bank=bank,
-        leftmost_m=np.maximum(leftmost_m, offset_m),
-        rightmost_m=np.minimum(rightmost_m, offset_m),
+        leftmost_m=leftmost_m,
+        rightmost_m=rightmost_m,
     )
     route = stations.take(np.arange(len(stations) + 1), mode="wrap")
     route["distance_m"][-1] = track.length_m
@@ -81,20 +85,9 @@ def build_route(
 
 
 @compiled
-def locate(route: Table, distance_m: float) -> tuple[int, float]:
+def locate(routes: Table, distance_m: float) -> tuple[int, float]:
     """The station at or before a distance in any lap, and the share of the way to the next."""
-    place = (distance_m / route[1].distance_m) % (len(route) - 1)
-    index = min(int(place), len(route) - 2)
+    count = routes.shape[1] - 1
+    place = (distance_m / routes[0, 1].distance_m) % count
+    index = min(int(place), count - 1)
     return index, place - index
-
-
-@compiled
-def speed_at(route: Table, distance_m: float) -> float:
-    index, share = locate(route, distance_m)
-    return blend(route[index].speed_mps, route[index + 1].speed_mps, share)
-
-
-@compiled
-def curvature_at(route: Table, distance_m: float) -> float:
-    index, share = locate(route, distance_m)
-    return blend(route[index].curvature_per_m, route[index + 1].curvature_per_m, share)

@@ -12,22 +12,26 @@ from .settings import Settings
 from .target import Target
 
 _STEEPEST_APPROACH_RAD = 0.5
-# Asking for much more than the tyres have only starts a spin.
-_MOST_GRIP_ASKED = 1.15
+_MOST_GROWTH = 2.0
 _LEAST_GRIP_MPS2 = 3.0
 
 
 @compiled
-def tyre_grip_mps2(car: Car, axle: int, station: Station, speed_mps: float) -> float:
+def tyre_grip_mps2(
+    car: Car, axle: int, station: Station, speed_mps: float, motion: Motion
+) -> float:
     """One axle's grip at a station; never zero, even over a jump."""
-    grip = station.friction * axle_grip_mps2(car, axle, speed_mps, station.dip_per_m)
+    grip = station.friction * axle_grip_mps2(
+        car, axle, speed_mps, station.dip_per_m, motion.accel_mps2
+    )
     return max(grip, _LEAST_GRIP_MPS2)
 
 
 @compiled
 def _slip_for(grip_used: float, car: Car, settings: Settings) -> float:
     """The slip angle at which a tyre gives this share of its grip."""
-    return grip_used * (1.0 + settings.slip_growth * grip_used**4) / car.tyre_stiffness
+    growth = settings.slip_growth * min(grip_used**4, _MOST_GROWTH)
+    return grip_used * (settings.slip_allowance + growth) / car.tyre_stiffness
 
 
 @compiled
@@ -42,9 +46,9 @@ def steer(
     )
     curvature = target.curvature_per_m + settings.course_gain_per_s * course_error_rad / speed_mps
 
-    front_mps2 = tyre_grip_mps2(car, 0, station, speed_mps)
-    rear_mps2 = tyre_grip_mps2(car, 1, station, speed_mps)
-    most_mps2 = _MOST_GRIP_ASKED * min(front_mps2, rear_mps2)
+    front_mps2 = tyre_grip_mps2(car, 0, station, speed_mps, motion)
+    rear_mps2 = tyre_grip_mps2(car, 1, station, speed_mps, motion)
+    most_mps2 = settings.most_grip_asked * min(front_mps2, rear_mps2)
     needed_mps2 = cornering_mps2(station, speed_mps, curvature)
     asked_mps2 = clamp(needed_mps2, -most_mps2, most_mps2)
     curvature += (asked_mps2 - needed_mps2) / speed_mps**2

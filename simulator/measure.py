@@ -116,6 +116,7 @@ def measure_car(library: Library, car: TorcsCar) -> Table:
         length_m=number("Car", "body length", 4.7),
         width_m=number("Car", "overall width", number("Car", "body width", 1.9)),
         wheelbase_m=wheelbase_m,
+        mass_height_m=number("Car", "GC height", 0.5) + pair(wheel, "ride height", 0.2).mean(),
         weight_share=[front_weight, 1 - front_weight],
         tyre_grip=pair(wheel, "mu", 1) * (1 + 0.05 * np.sin(-18 * pair(wheel, "camber"))),
         downforce_kg_per_m=body_lift * ground_effect

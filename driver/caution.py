@@ -1,0 +1,67 @@
+"""The margin: how far to give up the Plan's line and speeds for the safe ones, from 0 to 1."""
+
+from .compiled import compiled
+from .maths import blend, clamp
+from .motion import Memory, Motion
+from .route import Station
+from .settings import Settings
+from .ticks import TICK_S, Sensors
+
+# Each lesson adds to the margin, once per pause, and is forgotten slowly.
+_STRAY_LESSON = 0.08
+_DAMAGE_LESSON = 0.1
+_LESSON_PAUSE_S = 1.5
+_FORGETTING_PER_S = 0.0005
+_MOST_LEARNED = 0.7
+_STRAY_M = 0.5  # from where the car drove in practice, towards the nearer edge
+_NEAR_EDGE_M = 1.0  # further in, straying does no harm
+_AT_EDGE = 0.995  # track position
+_REAL_DAMAGE = 20.0  # landing from a jump does less
+_TRAFFIC_MARGIN = 0.15
+_MARGIN_PER_MISSED_SHARE = 1.0
+_MOST_FOR_NETWORK = 0.3
+_NETWORK_MEMORY_TICKS = 500.0
+_CHANGE_PER_S = 0.25  # any faster, and the moving line would unsettle the car
+
+
+@compiled
+def _has_strayed(sensors: Sensors, motion: Motion, station: Station, memory: Memory) -> bool:
+    if abs(sensors.track_position) > _AT_EDGE:
+        return True
+    if abs(memory.shift_m) > 0.1 or memory.lane != 0.0:
+        return False
+    # Without practice `driven_m` is NaN, and nothing counts as straying.
+    return (
+        abs(motion.offset_m) - max(abs(station.driven_m), motion.half_width_m - _NEAR_EDGE_M)
+        > _STRAY_M
+    )
+
+
+@compiled
+def update_margin(
+    sensors: Sensors,
+    motion: Motion,
+    station: Station,
+    in_traffic: bool,
+    settings: Settings,
+    memory: Memory,
+) -> None:
+    memory.lesson_pause_s -= motion.elapsed_s
+    damaged = memory.started and sensors.damage - memory.damage > _REAL_DAMAGE
+    memory.damage = sensors.damage
+    if memory.lesson_pause_s <= 0.0 and sensors.lap_time_s > 0.0:
+        strayed = not in_traffic and _has_strayed(sensors, motion, station, memory)
+        if damaged or strayed:
+            memory.learned_margin += _DAMAGE_LESSON if damaged else _STRAY_LESSON
+            memory.lesson_pause_s = _LESSON_PAUSE_S
+    forgotten = _FORGETTING_PER_S * motion.elapsed_s
+    memory.learned_margin = clamp(memory.learned_margin - forgotten, 0.0, _MOST_LEARNED)
+
+    # The gap where the countdown ends is no fault of the network's.
+    missed = round(motion.elapsed_s / TICK_S) - 1 if sensors.lap_time_s > 3 * TICK_S else 0
+    memory.missed_share = blend(memory.missed_share, missed, 1 / _NETWORK_MEMORY_TICKS)
+    network = min(_MARGIN_PER_MISSED_SHARE * memory.missed_share, _MOST_FOR_NETWORK)
+
+    wanted = settings.margin + memory.learned_margin + network + _TRAFFIC_MARGIN * in_traffic
+    most = _CHANGE_PER_S * motion.elapsed_s if memory.started else 1.0
+    memory.margin += clamp(min(wanted, 1.0) - memory.margin, -most, most)

@@ -1,0 +1,128 @@
+"""Following other cars from tick to tick, in the road's coordinates, by the `opponents` sensor."""
+
+import math
+
+from .compiled import compiled
+from .lanes import OWN
+from .maths import blend, clamp
+from .motion import Motion
+from .records import Record, Table
+from .route import Station, locate
+from .ticks import OPPONENT_SECTORS, Sensors
+
+MOST_RIVALS = 12
+_WATCHED_M = 85.0  # short of the 100 m that some servers report for nobody, even with noise
+_FORGET_S = 0.6  # a car can be hidden behind a nearer one for this long
+_SECTOR_RAD = math.tau / OPPONENT_SECTORS
+# Gains of the filter on the gap; more follows braking sooner, and the sensor's noise too.
+_GAP_GAIN = 0.2
+_SPEED_GAIN = 0.02
+_TO_MID_SECTOR = 0.02
+
+
+class Rival(Record):
+    sightings: int  # 0 for an empty slot
+    unseen_s: float
+    gap_m: float  # ahead of us, along the centre line
+    offset_m: float
+    speed_mps: float  # along the centre line
+
+
+@compiled
+def _on_road(
+    routes: Table, distance_m: float, offset_m: float, bearing_rad: float, range_m: float
+) -> tuple[float, float]:
+    """The gap and offset of a point that lies `bearing_rad` left of the road's direction."""
+    ahead_m, left_m = range_m * math.cos(bearing_rad), offset_m + range_m * math.sin(bearing_rad)
+    spacing_m = math.copysign(routes[OWN, 1].distance_m, ahead_m)
+    gap_m = 0.0
+    while ahead_m / spacing_m > 1.0 and abs(gap_m) < 2 * _WATCHED_M:
+        station: Station = routes[OWN, locate(routes, distance_m + gap_m + spacing_m / 2)[0]]
+        turn_rad = station.road_curvature_per_m * spacing_m
+        ahead_m, left_m = ahead_m - spacing_m, left_m - spacing_m * turn_rad / 2
+        cos, sin = math.cos(turn_rad), math.sin(turn_rad)
+        ahead_m, left_m = ahead_m * cos + left_m * sin, left_m * cos - ahead_m * sin
+        gap_m += spacing_m
+    return gap_m + ahead_m, left_m
+
+
+@compiled
+def _slot_for(rivals: Table, gap_m: float, offset_m: float, range_m: float) -> int:
+    """The known car that this sighting is, or else an empty slot, or else -1."""
+    best, least, empty = -1, 1.0, -1
+    for index in range(len(rivals)):
+        rival: Rival = rivals[index]
+        if rival.sightings == 0:
+            empty = index
+        elif rival.unseen_s > 0.0:
+            along = (rival.gap_m - gap_m) / (3.0 + 0.12 * range_m)
+            across = (rival.offset_m - offset_m) / (2.0 + 0.2 * range_m)
+            if along**2 + across**2 < least:
+                best, least = index, along**2 + across**2
+    return best if best >= 0 else empty
+
+
+@compiled
+def _sight(sensors: Sensors, motion: Motion, routes: Table, sector: int, rivals: Table) -> None:
+    range_m = sensors.opponents_m[sector]
+    bearing_rad = math.pi - sector * _SECTOR_RAD - sensors.angle_rad
+    place = (routes, sensors.distance_m, motion.offset_m)
+    first_gap_m, first_m = _on_road(*place, bearing_rad, range_m)
+    last_gap_m, last_m = _on_road(*place, bearing_rad - _SECTOR_RAD, range_m)
+    if min(abs(first_m), abs(last_m)) > motion.half_width_m + 4.0 and first_m * last_m > 0.0:
+        return  # in the run-off, or on another part of the track
+    slot = _slot_for(rivals, (first_gap_m + last_gap_m) / 2, (first_m + last_m) / 2, range_m)
+    if slot < 0:
+        return
+    rival: Rival = rivals[slot]
+    # The car is somewhere across the sector: most likely where it was expected.
+    share = 0.5
+    if rival.sightings > 0:
+        along_m, across_m = last_gap_m - first_gap_m, last_m - first_m
+        towards = (rival.gap_m - first_gap_m) * along_m + (rival.offset_m - first_m) * across_m
+        share = clamp(towards / (along_m**2 + across_m**2 + 1e-9), 0.0, 1.0)
+        share = blend(share, 0.5, _TO_MID_SECTOR)
+    gap_m = blend(first_gap_m, last_gap_m, share)
+    rival.sightings += 1
+    count = rival.sightings
+    if count == 1:
+        rival.gap_m, rival.speed_mps = gap_m, max(sensors.speed_mps, 0.0)
+    # A least-squares line through the first sightings, and then fixed gains.
+    surprise_m = gap_m - rival.gap_m
+    rival.gap_m += surprise_m * max(2 * (2 * count - 1) / (count * (count + 1)), _GAP_GAIN)
+    speed_gain = max(6 / (max(count, 8) * (max(count, 8) + 1)), _SPEED_GAIN)
+    rival.speed_mps = clamp(
+        rival.speed_mps + surprise_m * speed_gain / motion.elapsed_s, 0.0, 100.0
+    )
+    rival.offset_m, rival.unseen_s = blend(first_m, last_m, share), 0.0
+
+
+@compiled
+def progress_mps(sensors: Sensors, motion: Motion, station: Station) -> float:
+    """Our own speed along the centre line."""
+    cos, sin = math.cos(sensors.angle_rad), math.sin(sensors.angle_rad)
+    along_mps = sensors.speed_mps * cos + sensors.lateral_speed_mps * sin
+    return along_mps / max(1.0 - station.road_curvature_per_m * motion.offset_m, 0.3)
+
+
+@compiled
+def watch_rivals(
+    sensors: Sensors, motion: Motion, routes: Table, station: Station, rivals: Table
+) -> bool:
+    """Bring `rivals` up to date; return whether there are any."""
+    anyone = False
+    for index in range(len(rivals)):
+        rival: Rival = rivals[index]
+        if rival.sightings > 0:
+            anyone = True
+            if sensors.lap_time_s > 0.0:
+                own_mps = progress_mps(sensors, motion, station)
+                rival.gap_m += (rival.speed_mps - own_mps) * motion.elapsed_s
+            rival.unseen_s += motion.elapsed_s
+            if rival.unseen_s > _FORGET_S:
+                rival.sightings = 0
+    for sector in range(OPPONENT_SECTORS):
+        if 0.0 < sensors.opponents_m[sector] < _WATCHED_M:
+            _sight(sensors, motion, routes, sector, rivals)
+            anyone = True
+    return anyone
