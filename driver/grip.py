@@ -72,7 +72,7 @@ def grip_cap_mps(route: Table, cars: Table, cornering: Floats, braking: Floats) 
     cap_mps = np.empty(count)
     for index in range(count):
         cap_mps[index] = _corner_speed_mps(route[index], car, cornering[index])
-    slowest = cap_mps.argmin()
+    slowest = int(cap_mps.argmin())
     for step in range(1, count):
         index = (slowest - step) % count
         station, next_mps = route[index], cap_mps[(index + 1) % count]

@@ -46,9 +46,9 @@ def all_routes(plan: Plan) -> Table:
     )
     routes = [plan.route()]
     reach_m = np.full(len(plan.offset_m), _REACH_M)
-    for (pace, cornering, braking), limits in variants:
-        wanted_m = np.clip(plan.offset_m, *limits)
-        offset_m = smooth_line(track, wanted_m, reach_m, *limits, passes=1)
+    for (pace, cornering, braking), (low_m, high_m) in variants:
+        wanted_m = np.clip(plan.offset_m, low_m, high_m)
+        offset_m = smooth_line(track, wanted_m, reach_m, low_m, high_m, passes=1)
         cap_mps = speed_cap_mps(track, plan.car, offset_m, cornering, braking)
         routes.append(build_route(track, car, offset_m, np.minimum(cap_mps, pace * plan.speed_mps)))
     return np.stack(routes)
