@@ -35,16 +35,14 @@ class Device:
     """It answers ioctls from its state, as the kernel's evdev does."""
 
     def __init__(self, testbed, number, facts):
-        self.testbed, self.facts, self.gone = testbed, facts, False
+        self.testbed, self.facts = testbed, facts
         self.ranges = {int(code): span for code, span in facts["axes"].items()}
         self.values, self.held = dict.fromkeys(self.ranges, 0), set()
         self.node = f"/dev/input/event{number}"
         self.path = f"/sys/devices/input{number}/event{number}".encode()
         self.handler = call("ioctl_base_new", c_void_p)
-        kind = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)
-        self.callbacks = {b"handle-ioctl": kind(self.on_ioctl), b"handle-read": kind(self.on_read)}
-        for signal, callback in self.callbacks.items():
-            call("g_signal_connect_data", c_ulong, self.handler, signal, callback, None, None, 0)
+        self.callbacks = []
+        self.handle(b"handle-ioctl", self.on_ioctl)
         call("testbed_attach_ioctl", c_int, testbed, self.node.encode(), self.handler, None)
         description = [
             f"P: /devices/input{number}/event{number}",
@@ -66,6 +64,19 @@ class Device:
         assert call("testbed_add_from_string", c_int, testbed, text, None)
         self.descriptor = call("testbed_get_dev_fd", c_int, testbed, self.node.encode())
         call("testbed_uevent", None, testbed, self.path, b"add")
+
+    def handle(self, signal, function):
+        self.callbacks.append(ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)(function))
+        call(
+            "g_signal_connect_data",
+            c_ulong,
+            self.handler,
+            signal,
+            self.callbacks[-1],
+            None,
+            None,
+            0,
+        )
 
     def answer(self, number, size):
         capabilities = {EV_KEY: self.facts["buttons"], EV_ABS: self.ranges}
@@ -92,10 +103,9 @@ class Device:
         call("ioctl_client_complete", None, client, c_long(0), 0)
         return True
 
-    def on_read(self, _handler, client, _data):
-        if self.gone:
-            call("ioctl_client_complete", None, c_void_p(client), c_long(-1), errno.ENODEV)
-        return self.gone
+    def refuse_read(self, _handler, client, _data):
+        call("ioctl_client_complete", None, c_void_p(client), c_long(-1), errno.ENODEV)
+        return True
 
     def emit(self, events, lost=()):
         """`lost` events change the state, but never reach a reader. Returns when it wrote."""
@@ -118,7 +128,7 @@ class Device:
         Path(self.node).chmod(0)
 
     def unplug(self):
-        self.gone = True
+        self.handle(b"handle-read", self.refuse_read)
         call("testbed_uevent", None, self.testbed, self.path, b"remove")
         call("testbed_remove_device", None, self.testbed, self.path)
 
