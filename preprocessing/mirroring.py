@@ -1,13 +1,15 @@
 """Mirroring: every left turn also teaches the matching right turn."""
 
-from dataclasses import replace
+import numpy as np
 
-from .examples import Examples, join
-
-
-def mirror_image(examples: Examples) -> Examples:
-    return replace(examples, inputs=-examples.inputs, outputs=examples.outputs * [1, -1])
+from .examples import POSITION, Examples
 
 
 def with_mirror_images(examples: Examples) -> Examples:
-    return join([examples, mirror_image(examples)])
+    """The examples, and then each again with its signed angles and its position negated."""
+    count = len(examples)
+    doubled = examples.take(np.tile(np.arange(count), 2))
+    doubled.inputs[count:] *= np.where(examples.lookahead.signed, -1, 1)
+    doubled.outputs[count:, POSITION] *= -1
+    doubled.original[count:] = False
+    return doubled

@@ -1,6 +1,9 @@
 """Backpropagation: how a network's outputs change with its weights."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..driver.compiled import compiled
 from ..driver.network import Sizes, activate
@@ -27,8 +30,10 @@ def backpropagate(
             output = activations[first + neuron]
             delta = pulls[first + neuron] * output * (1.0 - output)
             gradient[weight + count] = delta
+            # Slices, unlike sums of indices, let the compiler use vector instructions.
+            own, sources = gradient[weight : weight + count], activations[below:first]
             for index in range(count):
-                gradient[weight + index] = delta * activations[below + index]
+                own[index] = delta * sources[index]
             if layer > 1:
                 for index in range(count):
                     pulls[below + index] += delta * weights[weight + index]
@@ -52,15 +57,31 @@ def descend_epoch(
 
 
 @compiled
-def output_jacobian(sizes: Sizes, weights: Floats, inputs: Floats) -> Floats:
-    """A row for each output of each example, and a column for each weight."""
-    jacobian = np.empty((len(inputs) * sizes[-1], len(weights)))
+def summed_gradient(sizes: Sizes, weights: Floats, inputs: Floats, slopes: Floats) -> Floats:
+    """The gradient of a quantity whose derivatives by each example's outputs are `slopes`."""
+    activations, pulls = np.empty(sizes.sum()), np.empty(sizes.sum())
+    gradient, total = np.empty(len(weights)), np.zeros(len(weights))
+    first_output = len(activations) - sizes[-1]
+    for row in range(len(inputs)):
+        activate(sizes, weights, inputs[row], activations)
+        for output in range(sizes[-1]):
+            pulls[first_output + output] = slopes[row, output]
+        backpropagate(sizes, weights, activations, pulls, gradient)
+        for index in range(len(weights)):
+            total[index] += gradient[index]
+    return total
+
+
+@compiled
+def fill_jacobian(
+    sizes: Sizes, weights: Floats, inputs: Floats, factors: Floats, jacobian: NDArray[Any]
+) -> None:
+    """A row for each output of each example, times its factor, and a column for each weight."""
     activations, pulls = np.empty(sizes.sum()), np.empty(sizes.sum())
     first_output = len(activations) - sizes[-1]
     for row in range(len(inputs)):
         activate(sizes, weights, inputs[row], activations)
         for output in range(sizes[-1]):
             for other in range(sizes[-1]):
-                pulls[first_output + other] = 1.0 if other == output else 0.0
+                pulls[first_output + other] = factors[row, output] if other == output else 0.0
             backpropagate(sizes, weights, activations, pulls, jacobian[row * sizes[-1] + output])
-    return jacobian

@@ -1,60 +1,108 @@
-"""Two ways to fit weights to normalised examples. Each changes them in place, step by step."""
+"""Three ways to fit weights.
 
-from collections.abc import Iterator
+Each changes the weights in place, and after each step tells `go_on` the training error. It ends
+when that answers False, or when it can do no better.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
+from scipy.linalg.lapack import dposv
+from scipy.optimize import minimize
 
-from ..driver.network import Sizes, forward
 from ..driver.records import Floats
-from .gradients import descend_epoch, output_jacobian
+from .gradients import descend_epoch
+from .problem import Problem
 
-LEARNING_RATE = 0.5
-# Small weights give a smoother Plan between examples and on other tracks, and a looser fit.
-WEIGHT_DECAY = 2e-6
-_ROWS_PER_BLOCK = 1024  # bounds the Jacobian's memory
+GoOn = Callable[[float], bool]
+
+LEARNING_RATE = 0.5  # higher learns sooner, and settles less well
+_FIRST_DAMPING = 1e-2
 _DAMPING_RANGE = (1e-9, 1e3)
-
-
-def mean_squared_error(sizes: Sizes, weights: Floats, inputs: Floats, targets: Floats) -> float:
-    return float(np.mean((forward(sizes, weights, inputs) - targets) ** 2))
+# Early steps are rough, and a sample steers them as well as all the examples do. A smaller first
+# sample is quicker, but its noise gets fitted.
+_FEWEST_PER_WEIGHT = 5
+_SAMPLE_GROWTH = 4
+# A sample is used up when this many steps have lowered its cost by less than a share of it.
+# Larger shares finish sooner, at a higher error.
+_STALL_STEPS = 4
+_SAMPLE_STALL, _FINAL_STALL = 0.03, 0.001
 
 
 def backpropagation(
-    sizes: Sizes, weights: Floats, inputs: Floats, targets: Floats, random: np.random.Generator
-) -> Iterator[None]:
-    """A step is one pass over the examples, in a new order."""
+    problem: Problem, weights: Floats, random: np.random.Generator, go_on: GoOn
+) -> None:
+    """A step is one pass over the examples, in a new order. All errors count alike."""
+    inputs, targets = problem.inputs, problem.targets
     while True:
-        descend_epoch(
-            sizes, weights, inputs, targets, random.permutation(len(inputs)), LEARNING_RATE
-        )
-        yield
+        order = random.permutation(len(inputs))
+        descend_epoch(problem.sizes, weights, inputs, targets, order, LEARNING_RATE)
+        if not go_on(problem.misses(weights).error):
+            return
+
+
+def l_bfgs(problem: Problem, weights: Floats, random: np.random.Generator, go_on: GoOn) -> None:
+    """A step is one quasi-Newton move, whose time grows only in proportion to the weights."""
+    error = 0.0
+
+    def cost_and_gradient(trial: Floats) -> tuple[float, Floats]:
+        nonlocal error
+        misses = problem.misses(trial)
+        error = misses.error
+        return problem.cost(trial, misses), problem.gradient(trial, misses)
+
+    def after_step(intermediate_result: Any) -> None:
+        weights[:] = intermediate_result.x
+        if not go_on(error):
+            raise StopIteration
+
+    limits = {"maxiter": 10**9, "maxfun": 10**9, "gtol": 0, "ftol": 1e-12}
+    start = weights.copy()
+    minimize(
+        cost_and_gradient, start, jac=True, method="L-BFGS-B", callback=after_step, options=limits
+    )
+
+
+def _growing_samples(
+    problem: Problem, fewest: int, random: np.random.Generator
+) -> Iterator[tuple[Problem, float]]:
+    """Ever larger samples and then the whole, each with the gain at which it is used up."""
+    order = random.permutation(len(problem.inputs))
+    count = fewest
+    while 2 * count <= len(order):
+        yield problem.take(order[:count]), _SAMPLE_STALL
+        count *= _SAMPLE_GROWTH
+    yield problem, _FINAL_STALL
 
 
 def levenberg_marquardt(
-    sizes: Sizes, weights: Floats, inputs: Floats, targets: Floats
-) -> Iterator[None]:
-    """A step is one damped Gauss-Newton move. Ends when none lowers the error."""
-
-    def cost(trial: Floats) -> float:
-        decay = WEIGHT_DECAY * float(trial @ trial)
-        return mean_squared_error(sizes, trial, inputs, targets) + decay
-
-    identity = np.eye(len(weights))
-    damping, lowest = 1e-2, cost(weights)
-    while True:
-        curvature, gradient = WEIGHT_DECAY * identity, WEIGHT_DECAY * weights
-        errors = forward(sizes, weights, inputs) - targets
-        for start in range(0, len(inputs), _ROWS_PER_BLOCK):
-            block = slice(start, start + _ROWS_PER_BLOCK)
-            jacobian = output_jacobian(sizes, weights, inputs[block])
-            curvature += jacobian.T @ jacobian / errors.size
-            gradient += errors[block].ravel() @ jacobian / errors.size
-        while True:
-            trial = weights - np.linalg.solve(curvature + damping * identity, gradient)
-            if (trial_cost := cost(trial)) < lowest:
+    problem: Problem, weights: Floats, random: np.random.Generator, go_on: GoOn
+) -> None:
+    """A step is one damped Gauss-Newton move. The training error is that of its sample."""
+    identity, damping = np.eye(len(weights)), _FIRST_DAMPING
+    for sample, stall in _growing_samples(problem, _FEWEST_PER_WEIGHT * len(weights), random):
+        misses, damping = sample.misses(weights), min(damping, _FIRST_DAMPING)
+        costs = [sample.cost(weights, misses)]
+        while len(costs) <= _STALL_STEPS or costs[-1] < (1 - stall) * costs[-1 - _STALL_STEPS]:
+            curvature, gradient = sample.linearised(weights, misses)
+            while damping <= _DAMPING_RANGE[1]:
+                _, move, failed = dposv(curvature + damping * identity, gradient)
+                trial = weights - move
+                misses = sample.misses(trial)
+                if not failed and (cost := sample.cost(trial, misses)) < costs[-1]:
+                    break
+                damping *= 4
+            else:
                 break
-            damping *= 4
-            if damping > _DAMPING_RANGE[1]:
+            weights[:], damping = trial, max(damping / 3, _DAMPING_RANGE[0])
+            costs.append(cost)
+            if not go_on(misses.error):
                 return
-        weights[:], lowest, damping = trial, trial_cost, max(damping / 3, _DAMPING_RANGE[0])
-        yield
+
+
+OPTIMISERS = {
+    "levenberg-marquardt": levenberg_marquardt,
+    "l-bfgs": l_bfgs,
+    "backpropagation": backpropagation,
+}
