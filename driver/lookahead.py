@@ -23,8 +23,8 @@ class Lookahead:
     segments: int = 0
 
     def __post_init__(self) -> None:
-        if self.size < 1 or not (np.isfinite(self.edges_m).all() and np.diff(self.edges_m).all()):
-            raise ValueError("a lookahead needs segments, or stretches of finite length")
+        if not (np.isfinite(self.edges_m).all() and np.diff(self.edges_m).all()):
+            raise ValueError("each stretch of a lookahead needs a finite length")
 
     @property
     def size(self) -> int:

@@ -52,7 +52,8 @@ def _nearest(vectors: Floats, point: Floats, guess: int) -> tuple[int, float]:
     """Which vector is nearest, and how far it is. A good guess lets most be dismissed early."""
     best, least = guess, squared_distance(vectors[guess], point, math.inf)
     for index in range(len(vectors)):
-        if (squared := squared_distance(vectors[index], point, least)) < least:
+        squared = squared_distance(vectors[index], point, least)
+        if squared < least:
             best, least = index, squared
     return best, math.sqrt(least)
 

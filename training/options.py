@@ -10,7 +10,7 @@ from .fitting import FitOptions
 
 _PRESET_FITS = {
     "default": FitOptions(iterations=100, restarts=4, patience=20),
-    "thesis": FitOptions(method="backpropagation", iterations=500),
+    "thesis": FitOptions(method="backpropagation", iterations=200),
 }
 
 
