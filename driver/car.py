@@ -25,6 +25,7 @@ class Car(Record):
     downforce_kg_per_m: Annotated[Floats, 2]  # newtons per (m/s)^2
     drive_share: Annotated[Floats, 2]
     wheel_radius_m: Annotated[Floats, 2]
+    wheel_track_m: Annotated[Floats, 2]
     tyre_stiffness: float  # share of the grip gained per radian of slip
     drag_kg_per_m: float
     brake_force_n: float  # at full pedal

@@ -42,7 +42,7 @@ class Driver:
         car = car_name(car)
         for plan in self.plans:
             if (plan.track, plan.car) == (track, car):
-                return replace(plan, track=replace(plan.track, name=track.name))
+                return plan
         return plan_from_network(self.network, self.lookahead, track, car, self.settings)
 
     def with_plan(self, plan: Plan) -> "Driver":

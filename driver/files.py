@@ -1,6 +1,9 @@
-"""Writing a file so that it is either whole or untouched, and checking what a file claims to be."""
+"""Writing files safely, and checking what a file claims to be."""
 
+import errno
 import os
+import re
+import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +14,7 @@ from .errors import GhostlapError
 
 # What picking apart JSON of the wrong shape can raise.
 MALFORMED = (ValueError, LookupError, TypeError, ArithmeticError, RecursionError)
+_FORMULA = re.compile(r"\s*[-=+@']|[\t\r\n]")
 
 
 @contextmanager
@@ -30,9 +34,27 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise GhostlapError(
-            f"cannot write {path}: {error.strerror}; choose another place"
-        ) from error
+        raise _cannot_write(path, error) from error
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, not after a long job, if `replacing(path)` would."""
+    try:
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "it is a folder")
+        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
+def _cannot_write(path: Path, error: OSError) -> GhostlapError:
+    return GhostlapError(f"cannot write {path}: {error.strerror}; choose another place")
+
+
+def spreadsheet_cell(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe, as does an apostrophe."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def check_format(path: Path, header: Mapping[str, Any], kind: str, version: int) -> None:

@@ -16,6 +16,7 @@ RACING, FORWARDS, BACKWARDS, WAITING = range(4)
 _SPUN_RAD = 1.0
 _OFF_ROAD_M = 1.5  # nearer than this, the ordinary controllers bring the car back
 _BLOCKED_MPS = 0.8
+_GAINING_MPS2 = 0.4
 _BLOCKED_S = 0.6
 _STUCK_S = 1.5
 _APPROACH_RAD_PER_M = 0.12
@@ -36,6 +37,11 @@ def _begin(memory: Memory, manoeuvre: int) -> None:
 
 
 @compiled
+def _direction(memory: Memory) -> float:
+    return -1.0 if memory.manoeuvre == BACKWARDS else 1.0
+
+
+@compiled
 def _heading_error_rad(sensors: Sensors, motion: Motion) -> float:
     """How far left to turn, to point along the road and towards its middle."""
     inward_rad = -_APPROACH_RAD_PER_M * motion.offset_m
@@ -51,7 +57,9 @@ def choose_manoeuvre(
     """`yielding` is whether a car is coming up from behind."""
     memory.manoeuvre_s += motion.elapsed_s
     blocked = abs(sensors.speed_mps) < _BLOCKED_MPS and sensors.lap_time_s > 0.0
-    memory.blocked_s = memory.blocked_s + motion.elapsed_s if blocked else 0.0
+    # Changing direction on grass is slow too, but the car does gather speed.
+    gaining = _direction(memory) * motion.accel_mps2 > _GAINING_MPS2
+    memory.blocked_s = memory.blocked_s + motion.elapsed_s * (not gaining) if blocked else 0.0
     error_rad = abs(_heading_error_rad(sensors, motion))
     beyond_edge_m = abs(motion.offset_m) - motion.half_width_m
     # The published controllers are left to themselves for as long as the car moves.
@@ -90,7 +98,7 @@ def shunt(
 ) -> None:
     """Steering and pedals for the manoeuvre in hand."""
     error_rad = _heading_error_rad(sensors, motion)
-    direction = -1.0 if memory.manoeuvre == BACKWARDS else 1.0
+    direction = _direction(memory)
     rolling = math.copysign(1.0, sensors.speed_mps) if abs(sensors.speed_mps) > 1.0 else direction
     # At speed, steer by where the car is going, and gently: more would only spin it.
     sliding = clamp(sensors.speed_mps / _REJOIN_MPS - 0.5, 0.0, 1.0)

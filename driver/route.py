@@ -5,6 +5,7 @@ import numpy as np
 from .car import Car
 from .compiled import compiled
 from .line import line_shape, stations_m
+from .maths import blurred
 from .records import Floats, Record, Table
 from .track import Track
 
@@ -48,17 +49,13 @@ def offset_limits(
     return -limits[0], limits[1]
 
 
-def _blurred(values: Floats, spacing_m: float) -> Floats:
-    waves_per_m = np.fft.rfftfreq(len(values), spacing_m)
-    gaussian = np.exp(-2 * (np.pi * waves_per_m * _HEIGHT_BLUR_M) ** 2)
-    return np.fft.irfft(np.fft.rfft(values) * gaussian, len(values))
-
-
 def build_route(track: Track, car: Car, offset_m: Floats, speed_mps: Floats) -> Table:
     distance_m = stations_m(track)
     shape = line_shape(track, offset_m)
     bank = np.tan(track.interpolate("bank_rad", distance_m))
-    height_m = _blurred(track.interpolate("height_m", distance_m) + offset_m * bank, distance_m[1])
+    height_m = blurred(
+        track.interpolate("height_m", distance_m) + offset_m * bank, _HEIGHT_BLUR_M / distance_m[1]
+    )
     slope = (np.roll(height_m, -1) - height_m) / shape.step_m
     rightmost_m, leftmost_m = offset_limits(track, car, _SHIFT_EDGE_M)
     stations = Station.table(

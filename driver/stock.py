@@ -55,6 +55,13 @@ def car_name(name: str) -> str:
     raise unknown_name("car", name, _cars())
 
 
+@functools.cache
+def stock_cars() -> Table:
+    """A `Car` for each of `car_names()`."""
+    cars = _cars().values()
+    return Car.table(len(cars), **{key: [car[key] for car in cars] for key in Car.names()})
+
+
 def stock_car(name: str) -> Table:
     """A table of one `Car`."""
-    return Car.table(**_cars()[car_name(name)])
+    return stock_cars()[[car_names().index(car_name(name))]]

@@ -7,6 +7,8 @@ import numpy as np
 from .records import Floats, Record, Table
 
 TICK_S = 0.02
+# Not 0, since rounding can start a flying lap a few microseconds below it.
+COUNTDOWN_BELOW_S = -0.001
 BEAM_COUNT = 19
 OPPONENT_SECTORS = 36
 FOCUS_BEAM_COUNT = 5

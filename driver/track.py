@@ -15,6 +15,7 @@ from .records import Floats, Record, Table
 
 LONGEST_TRACK_M = 100_000.0
 SHORTEST_TRACK_M = 50.0
+SURVEYED = "survey"  # the category of a track that was measured by driving round it
 
 
 class SegmentShape(Record):

@@ -1,97 +1,95 @@
-"""Racing a driver: in a hosted TORCS, or on an SCR server."""
+"""Racing a driver in a hosted TORCS."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from ..driver.client import DEFAULT_WAIT_S, Client
 from ..driver.driver import Driver
-from ..driver.pilot import drive_tick, new_pilot
+from ..driver.pilot import new_pilot
 from ..driver.plan import Plan
-from ..driver.stock import DEFAULT_CAR
-from ..driver.ticks import Tick
-from ..driver.timing import LapResult
-from ..recordings.folder import saved
-from ..recordings.lap import Lap, laps_from
+from ..driver.stock import stock_car
+from ..driver.ticks import BEAM_ANGLES_DEG
+from ..driver.timing import timed_laps
+from ..simulator.engine import Engine
 from ..simulator.host import Simulator
 from ..simulator.loops import drive_race
 from ..simulator.race import Race
 from ..simulator.server import LOOPBACK, Server
-from ..simulator.tracks import find_track
+from ..simulator.serving import DEFAULT_TIMEOUT_S
+from .connected import ClientOptions, race_connected
+from .results import RaceResult, finish, lap_keeper
 
-DRIVER_NAME = "ghostlap"
-
-
-@dataclass(frozen=True)
-class RaceResult:
-    track: str
-    car: str
-    laps: list[LapResult]  # the last may be unfinished
-    capped_share: float  # of the lap, where the grip cap lowered the network's speed
-    position: int
-
-    @property
-    def best_clean_s(self) -> float | None:
-        return min((lap.time_s for lap in self.laps if lap.clean), default=None)
+MOST_FUEL_L_PER_M = 0.0012  # more than any stock car burns
+_PATIENT_S = 10.0
 
 
-def _result(plan: Plan, laps: Iterator[Lap], folder: str | Path | None) -> RaceResult:
-    results, position = [], 0
-    for lap in saved(laps, folder):
-        results.append(lap.result)
-        position = int(np.nan_to_num(lap.ticks["race_position"][-1]))
-    return RaceResult(plan.track.name, plan.car, results, plan.capped_share, position)
-
-
-def race_plan(simulator: Simulator, plan: Plan, folder: str | Path | None = None) -> RaceResult:
-    """Drive a Plan in a simulator that is already running. Laps are added to `folder`."""
-    ticks = simulator.stream(drive_race, new_pilot(plan), with_beams=folder is not None)
-    return _result(plan, laps_from(ticks, plan.track, plan.car, DRIVER_NAME), folder)
-
-
-def race_hosted(driver: Driver, race: Race, folder: str | Path | None = None) -> RaceResult:
-    """Race in a TORCS of our own, as fast as it runs. Laps are added to `folder`."""
-    with Simulator(race) as simulator:
-        return race_plan(simulator, driver.plan(simulator.track, simulator.car), folder)
-
-
-def race_connected(
-    driver: Driver,
-    address: str,
-    track: str,
-    *,
-    car: str = DEFAULT_CAR,
-    laps: int | None = None,
-    folder: str | Path | None = None,
-    wait_s: float = DEFAULT_WAIT_S,
+def race_plan(
+    simulator: Simulator, plan: Plan, folder: str | Path | None = None, margin: float = 0.0
 ) -> RaceResult:
-    """Race on the SCR server at HOST:PORT, until it ends the race or `laps` are done."""
-    return _drive_on(address, driver.plan(find_track(track), car), laps, folder, wait_s)
+    """Drive a Plan in a simulator that is already running. Laps are added to `folder`."""
+    keep, laps = lap_keeper(folder, BEAM_ANGLES_DEG), []
+    batches = simulator.stream(drive_race, new_pilot(plan, margin), with_beams=folder is not None)
+    for lap, ticks in timed_laps(batches):
+        laps.append(lap)
+        keep(simulator.track, plan.car, lap, ticks)
+    return finish(simulator.track, plan.car, laps, ticks, plan)
 
 
-def race_over_udp(driver: Driver, race: Race, *, noisy: bool = False) -> RaceResult:
-    """Race over UDP against a server of our own, which waits for replies and judges the laps."""
+def _first_lap_fuel_l(engine: Engine, plan: Plan) -> float:
+    _, ticks = next(timed_laps(drive_race(engine, new_pilot(plan))))
+    return float(ticks["fuel_l"][0] - ticks["fuel_l"][-1])
+
+
+def _announce_fuel(simulator: Simulator, plan: Plan, say: Callable[[str], None]) -> None:
+    laps, fuel_l = simulator.race.laps, stock_car(plan.car)[0]["start_fuel_l"]
+    if laps * plan.track.length_m * MOST_FUEL_L_PER_M > fuel_l:
+        lap_l = simulator.call(_first_lap_fuel_l, plan)
+        if laps * lap_l > fuel_l:
+            say(
+                f"The fuel lasts about {int(fuel_l / lap_l)} of the {laps} laps, with no pit stops."
+            )
+
+
+def race_hosted(
+    driver: Driver,
+    race: Race,
+    folder: str | Path | None = None,
+    *,
+    margin: float = 0.0,
+    say: Callable[[str], None] = lambda news: None,
+) -> RaceResult:
+    """Race in a TORCS of our own, as fast as it runs. Laps are added to `folder`.
+
+    `margin`, from 0 to 1, trades pace for safety. `say` is told if the fuel will not last.
+    """
+    with Simulator(race) as simulator:
+        plan = driver.plan(simulator.track, simulator.car)
+        _announce_fuel(simulator, plan, say)
+        return race_plan(simulator, plan, folder, margin)
+
+
+def race_over_udp(
+    driver: Driver,
+    race: Race,
+    folder: str | Path | None = None,
+    *,
+    margin: float = 0.0,
+    say: Callable[[str], None] = lambda news: None,
+    window: bool = False,
+) -> RaceResult:
+    """Race over UDP against a server of our own, which also judges the laps.
+
+    With a `window` the race runs in real time; otherwise the server waits for every reply.
+    """
+    timeout_s = DEFAULT_TIMEOUT_S if window else _PATIENT_S
     with (
         ThreadPoolExecutor(1) as background,
-        Server(race, port=0, timeout_s=DEFAULT_WAIT_S, noisy=noisy) as server,
+        Server(race, port=0, timeout_s=timeout_s, window=window) as server,
     ):
+        simulator = server.simulator
+        options = ClientOptions(simulator.track, simulator.car, margin, wait_s=6 * _PATIENT_S)
         judged = background.submit(lambda: [lap for _, lap in server.run()])
-        plan = driver.plan(server.simulator.track, server.simulator.car)
-        result = _drive_on(f"{LOOPBACK}:{server.ports[0]}", plan, None, None, DEFAULT_WAIT_S)
+        result = race_connected(driver, f"{LOOPBACK}:{server.ports[0]}", options, folder, say)
         complete = judged.result()
     return replace(result, laps=complete + result.laps[len(complete) :])
-
-
-def _drive_on(
-    address: str, plan: Plan, laps: int | None, folder: str | Path | None, wait_s: float
-) -> RaceResult:
-    drive_tick(Tick.table(), *new_pilot(plan))  # compiles before the handshake
-    pilot = new_pilot(plan)
-    with Client(address, wait_s=wait_s) as client:
-        ticks = client.race(lambda tick: drive_tick(tick, *pilot))
-        driven = laps_from(ticks, plan.track, plan.car, DRIVER_NAME)
-        return _result(plan, islice(driven, laps), folder)

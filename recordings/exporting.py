@@ -1,6 +1,5 @@
 """Laps as one CSV file, a tick to a row, and back again."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, fields
 from itertools import pairwise
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..driver.errors import GhostlapError
-from ..driver.files import replacing
+from ..driver.files import replacing, spreadsheet_cell
 from ..driver.stock import stock_track
 from ..driver.timing import LapResult
 from ..driver.track import Track
@@ -32,8 +31,6 @@ _FACTS = pa.schema(
 )
 _ON_EVERY_ROW = ("id", "track", "car", "driver")
 _SCHEMA = pa.schema([*_FACTS, *((name, pa.float32()) for name in COLUMNS)])
-# A spreadsheet runs a cell that starts with one of these. The apostrophe is the escape itself.
-_FORMULA = re.compile(r"\s*[-=+@']|[\t\r\n]")
 
 
 def export_csv(laps: Iterable[Lap], path: str | Path) -> None:
@@ -62,7 +59,7 @@ def _facts(lap: Lap) -> dict[str, Any]:
         "beam_angles_deg": " ".join(map(str, lap.beam_angles_deg)),
     }
     for name in _TEXTS:
-        facts[name] = "'" + facts[name] if _FORMULA.match(facts[name]) else facts[name]
+        facts[name] = spreadsheet_cell(facts[name])
     return facts | {f"result_{name}": value for name, value in asdict(lap.result).items()}
 
 

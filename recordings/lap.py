@@ -24,7 +24,6 @@ from ..driver.track import Track
 
 FORMAT_VERSION = 1
 MOST_TICKS = 500_000  # nearly three hours
-COUNTDOWN_BELOW_S = -0.001  # not 0: by rounding, TORCS can start a flying lap just below it
 SUFFIX = ".parquet"
 VITAL_FIELDS = ("distance_m", "speed_mps", "track_position")
 _HEADER_KEY = b"ghostlap"

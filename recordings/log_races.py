@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from ..driver.errors import GhostlapError
 from ..driver.maths import KMH_PER_MPS
 from ..driver.records import Floats
-from ..driver.ticks import TICK_S
+from ..driver.ticks import COUNTDOWN_BELOW_S, TICK_S
 from ..driver.track import Track
-from .lap import COUNTDOWN_BELOW_S
 from .log import Log
 from .log_names import SPEED_UNITS_PER_MPS
 from .log_track import FURTHEST_GRID_M

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..driver.cartographer import Cartographer
 from ..driver.records import Floats, Table
+from ..driver.sight import SURVEY_ANGLES_DEG
 from ..driver.timing import LapResult, LapTimer
 from ..driver.track import Track
 from .folder import EXCLUDED, prepare_folder
@@ -28,7 +30,10 @@ class Status:
 
 
 class Logbook:
-    """`judge` may improve on a complete lap's result, with TORCS's own verdict."""
+    """`judge` may improve on a complete lap's result, with TORCS's own verdict.
+
+    On another server, a `cartographer` has the last word on the track and the car.
+    """
 
     def __init__(
         self,
@@ -37,9 +42,10 @@ class Logbook:
         driver: str,
         folder: str | Path,
         judge: Callable[[LapResult], LapResult] = lambda result: result,
+        cartographer: Cartographer | None = None,
     ) -> None:
         prepare_folder(folder)
-        self.track = track
+        self.track, self._cartographer = track, cartographer
         self.status = Status()
         self._car, self._driver, self._folder, self._judge = car, driver, Path(folder), judge
         self._timer = LapTimer()
@@ -51,6 +57,8 @@ class Logbook:
         self, tick: Table, *, discard: bool = False, connected: bool = True
     ) -> list[LapSummary]:
         """Take a table of one Tick, and save the lap that it ends. `discard` is a toggle."""
+        if self._cartographer is not None and self._cartographer.observe(tick):
+            self.track = self._cartographer.best_track()
         saved = self._save(self._timer.feed(tick))
         segment = int(self.track.index_at(tick["distance_m"])[0])
         self._lap_examples += self._segment not in (None, segment)
@@ -71,6 +79,8 @@ class Logbook:
         laps = self._timer.finish()
         saved = self._save([lap for lap in laps if abs(lap[1]["speed_mps"]).max() > _MOVING_MPS])
         self._timer, self._segment, self._lap_examples = LapTimer(), None, 0
+        if self._cartographer is not None:
+            self._cartographer.restart()
         self.status = replace(self.status, lap=1, examples=self._kept_examples, discarding=False)
         return saved
 
@@ -79,6 +89,10 @@ class Logbook:
         for result, ticks in laps:
             result = self._judge(result) if result.complete else result
             lap = Lap(self.track, self._car, self._driver, result, ticks)
+            if (seen := self._cartographer) is not None:
+                lap = replace(
+                    lap, track=seen.best_track(), car=seen.car, beam_angles_deg=SURVEY_ANGLES_DEG
+                )
             discarded, best_s = self.status.discarding, self.status.best_s
             save_lap(lap, self._folder / EXCLUDED if discarded else self._folder)
             saved.append(replace(lap.summary(), excluded=discarded))

@@ -4,7 +4,7 @@ The replies come from a spawned process, so a script that records needs Python's
 `if __name__ == "__main__":` guard.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -14,9 +14,10 @@ from queue import Empty, SimpleQueue
 
 import numpy as np
 
+from ..driver.cartographer import Cartographer
 from ..driver.client import DEFAULT_WAIT_S, parse_address
 from ..driver.errors import GhostlapError
-from ..driver.stock import DEFAULT_CAR, car_name
+from ..driver.sight import SURVEY_ANGLES_DEG
 from ..driver.ticks import Tick
 from ..driver.timing import LapResult
 from ..driver.track import Track
@@ -43,7 +44,6 @@ class Recording:
     def __init__(
         self, assignment: Assignment, logbook: Logbook, server: "Future[None] | None" = None
     ) -> None:
-        self.track = logbook.track
         self._assignment, self._logbook, self._server = assignment, logbook, server
         self._stopping = False
 
@@ -86,7 +86,7 @@ class Recording:
         saved = []
         for report in reports:
             if isinstance(report, Answered):
-                tick = np.frombuffer(report.tick, Tick.dtype)
+                tick = np.frombuffer(report.tick, Tick.dtype).copy()
                 saved += self._logbook.add(tick, discard=report.discard, connected=report.connected)
             elif isinstance(report, RaceOver):
                 saved += self._logbook.end_race()
@@ -95,20 +95,25 @@ class Recording:
 
 def record_connected(
     address: str,
-    track: Track,
+    track: Track | None,
     controls: OpenControls,
     folder: str | Path,
     *,
-    car: str = DEFAULT_CAR,
+    car: str | None = None,
     aids: Aids = NO_AIDS,
     driver: str = DRIVER_NAME,
     wait_s: float = DEFAULT_WAIT_S,
+    say: Callable[[str], None] = lambda news: None,
 ) -> Recording:
-    """A recording on the SCR server at HOST:PORT. `controls` is like `partial(Wheel, profile)`."""
+    """A recording on the SCR server at HOST:PORT. `controls` is like `partial(Wheel, profile)`.
+
+    A `track` or `car` of None is recognised, and an unknown track is surveyed from the first lap.
+    """
     parse_address(address)
-    car = car_name(car)
+    seen = Cartographer(track, car, say=say)
     return Recording(
-        Assignment(address, wait_s, car, aids, controls), Logbook(track, car, driver, folder)
+        Assignment(address, wait_s, car, aids, controls, SURVEY_ANGLES_DEG),
+        Logbook(seen.best_track(), seen.car, driver, folder, cartographer=seen),
     )
 
 

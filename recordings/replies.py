@@ -17,8 +17,9 @@ from typing import NamedTuple
 
 from ..driver.client import Client
 from ..driver.errors import GhostlapError
-from ..driver.stock import stock_car
-from ..driver.ticks import Tick
+from ..driver.recognition import recognise_car
+from ..driver.stock import DEFAULT_CAR, stock_car
+from ..driver.ticks import BEAM_ANGLES_DEG, Tick
 from .cockpit import Aids, Cockpit
 from .controls import Inputs, OpenControls
 from .profile import DISCARD
@@ -28,9 +29,10 @@ from .profile import DISCARD
 class Assignment:
     address: str
     wait_s: float
-    car: str
+    car: str | None  # None is recognised on the grid
     aids: Aids
     open_controls: OpenControls
+    beam_angles_deg: tuple[float, ...] = BEAM_ANGLES_DEG
 
 
 class Answered(NamedTuple):
@@ -116,17 +118,24 @@ def _forward(outbox: "SimpleQueue[Report | None]", parent: Connection) -> None:
 
 
 def _drive(assignment: Assignment) -> Iterator[Report]:
-    car = stock_car(assignment.car)
-    Cockpit(car, assignment.aids).answer(Tick.table(), Inputs(0.0, 0.0, 0.0))  # compiles
-    with Client(assignment.address, wait_s=assignment.wait_s) as client:
+    car = assignment.car
+    Cockpit(stock_car(car or DEFAULT_CAR), assignment.aids).answer(
+        Tick.table(), Inputs(0.0, 0.0, 0.0)
+    )  # compiles
+    with Client(
+        assignment.address, wait_s=assignment.wait_s, beam_angles_deg=assignment.beam_angles_deg
+    ) as client:
         controls = assignment.open_controls()
         speed_mps = client.tick["speed_mps"]
         gc.freeze()  # a full collection of all that is imported would take longer than a tick
         while True:
-            cockpit = Cockpit(car, assignment.aids)
+            cockpit = None
             client.identify()
             controls.read(0.0)  # buttons pressed between races are not meant for this one
             while client.receive():
+                if cockpit is None:
+                    car = car or recognise_car(client.tick[0])[0]
+                    cockpit = Cockpit(stock_car(car), assignment.aids)
                 inputs = controls.read(float(speed_mps[0]))
                 cockpit.answer(client.tick, inputs)
                 client.send()

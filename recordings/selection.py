@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..driver.records import Floats
-from .lap import COUNTDOWN_BELOW_S, Lap
+from ..driver.ticks import COUNTDOWN_BELOW_S
+from .lap import Lap
 
 Mask = NDArray[np.bool_]
 

@@ -5,7 +5,7 @@ from typer import Option
 
 from . import options
 from .output import lap_json, print_json, print_table, progress_bar, verdict
-from .race import print_capped_share, race_json
+from .race import print_plan, race_json
 from .train import print_training
 
 
@@ -37,4 +37,4 @@ def command(
         rows.append((number, *cells[0], *cells[1]))
     print_table(("lap", "teacher (s)", "", "pupil (s)", ""), rows)
     print()
-    print_capped_share(lesson.pupil)
+    print_plan(lesson.pupil)

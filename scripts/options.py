@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
+
+from ..driver.errors import GhostlapError
 
 if TYPE_CHECKING:
     from ..simulator.race import Race
@@ -37,6 +39,16 @@ Seed = Annotated[
     int,
     Option("--seed", metavar="S", min=0, max=2**31, help="The same seed gives the same result."),
 ]
+OptionalDriver = Annotated[
+    Path | None, Argument(metavar="[DRIVER]", help="Without it, the driver that ships is used.")
+]
+DriverOutput = Annotated[
+    Path, Option("-o", "--output", metavar="DRIVER", help="The driver file to write.")
+]
+Cluster = Annotated[
+    str | None,
+    Option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler, not on local cores."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
@@ -46,8 +58,14 @@ def names(listed: str) -> tuple[str, ...]:
 
 
 def race_from(
-    track: str, car: str | None, laps: int | None, opponents: str = "", teacher: str | None = None
+    track: str | None,
+    car: str | None,
+    laps: int | None,
+    opponents: str = "",
+    teacher: str | None = None,
 ) -> "Race":
+    if track is None:
+        raise GhostlapError("say where: --track with a name from 'ghostlap tracks', or --connect")
     from ..simulator.race import Race
 
     return Race(track, car or Race.car, laps or Race.laps, names(opponents), teacher)

@@ -22,6 +22,11 @@ def printable(text: object) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in str(text))
 
 
+def say(news: str) -> None:
+    """News goes to standard error, so that a result can be piped."""
+    print(printable(news), file=sys.stderr)
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns of numbers are aligned to the right."""
     lines = [[printable(cell) for cell in row] for row in (headings, *rows)]

@@ -9,10 +9,9 @@ from typer import Option
 from ..driver.errors import GhostlapError
 from . import options
 from .laps import print_laps
-from .output import progress_bar
+from .output import progress_bar, say
 
 if TYPE_CHECKING:
-    from ..driver.track import Track
     from ..recordings.controls import OpenControls
     from ..recordings.lap import LapSummary
     from ..simulator.race import Race
@@ -69,8 +68,6 @@ def command(
 
     Example: ghostlap record --track corkscrew -o laps
     """
-    if track is None:
-        raise GhostlapError("no track was given; add --track, with a name from 'ghostlap tracks'")
     hosted_only = {"keyboard": keyboard, "opponents": opponents, "window": window}
     for_a_person: dict[str, object] = {"connect": connect, "keyboard": keyboard, "window": window}
     for_a_person |= {"abs": anti_lock, "tc": traction, "driver": driver, "profile": profile}
@@ -84,13 +81,14 @@ def command(
         _refuse({"profile": profile}, "the keyboard needs no profile")
     from ..recordings.cockpit import Aids
     from ..recordings.recorder import DRIVER_NAME, record_connected, record_hosted
+    from ..simulator.tracks import find_track
     from .dashboard import follow
 
-    race = options.race_from(track, car, None, opponents)
     aids = Aids(*(keyboard if aid is None else aid for aid in (anti_lock, traction)))
     driver = driver or DRIVER_NAME
     with ExitStack() as stack:
         if connect is None:
+            race = options.race_from(track, car, None, opponents)
             controls = None if keyboard else _wheel(profile)
             hosted = record_hosted(
                 race, controls, output, aids=aids, driver=driver, window=window is not False
@@ -100,13 +98,14 @@ def command(
         else:
             recording = record_connected(
                 connect,
-                _servers_track(track),
+                None if track is None else find_track(track),
                 _wheel(profile),
                 output,
-                car=race.car,
+                car=car,
                 aids=aids,
                 driver=driver,
                 wait_s=wait,
+                say=say,
             )
         recorded = follow(
             recording, laps, f"{_STOP_HINT}\n{_KEYS_HINT}" if keyboard else _STOP_HINT
@@ -118,13 +117,6 @@ def _refuse(given: Mapping[str, object], reason: str) -> None:
     for name, value in given.items():
         if value:
             raise GhostlapError(f"{reason}; leave out --{name}")
-
-
-def _servers_track(track: str) -> "Track":
-    """The track that another server is running."""
-    from ..simulator.tracks import find_track
-
-    return find_track(track)
 
 
 def _wheel(file: Path | None) -> "OpenControls":

@@ -123,6 +123,7 @@ def measure_car(library: Library, car: TorcsCar) -> Table:
         + [wings_on_front, 4 * wing_drag.sum() - wings_on_front],
         drive_share=_DRIVE_SHARES[library["GfParmGetStr"](handle, b"Drivetrain", b"type", b"RWD")],
         wheel_radius_m=radius_m,
+        wheel_track_m=-2 * pair(wheel, "ypos"),
         tyre_stiffness=pair(wheel, "stiffness", 30).mean(),
         drag_kg_per_m=body_drag + wing_drag.sum(),
         brake_force_n=(axle_braking_nm / radius_m).sum(),

@@ -10,6 +10,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def surveys(tmp_path_factory, monkeypatch):
+    """Every test starts with no surveys, and leaves the user's own alone."""
+    folder = tmp_path_factory.mktemp("surveys")
+    monkeypatch.setenv("GHOSTLAP_SURVEYS", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def teacher_folder(tmp_path_factory):
     """Gives the folder of inferno's standard race on a track. Tests must not change it."""

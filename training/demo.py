@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ..driver.driver import Driver
 from ..driver.timing import LapResult
-from ..racing.races import RaceResult, race_over_udp
+from ..racing.races import race_over_udp
+from ..racing.results import RaceResult
 from ..recordings.teacher import record_teacher
 from ..simulator.race import Race
 from .train import train

@@ -1,0 +1,202 @@
+"""Measuring an unknown track from the driver's seat, into segments of 5 m."""
+
+import math
+
+import numpy as np
+
+from .car import Car, axle_grip_mps2
+from .compiled import compiled
+from .maths import blurred, clamp, wrap_angle
+from .records import Floats, Record, Table
+from .sight import Sight, curvature_through, edge_point, sees_road
+from .ticks import BEAM_COUNT, Tick
+from .track import LONGEST_TRACK_M, SURVEYED, Track
+
+SEGMENT_M = 5.0
+MOST_SEGMENTS = int(LONGEST_TRACK_M / SEGMENT_M)
+_LINE_JUMP_M = 40.0
+_LONGEST_TICK_S = 0.1
+_MOVING_MPS = 3.0
+_NEAREST_EDGE_M, _FURTHEST_EDGE_M = 0.8, 7.0
+_LINEAR_SLIP = 0.12  # beyond this, a tyre's force says little about the road
+_GRIP_BLUR_M = 100.0
+_ASSUMED_FRICTION = 0.9
+_FRICTION_RANGE = (0.6, 1.3)
+_ASSUMED_ROOM_M = 0.5  # beyond the edges, where the beams cannot see
+
+
+class Stretch(Record):
+    """Weighted sums for one segment."""
+
+    curvature: float
+    curvature_weight: float
+    friction: float
+    friction_weight: float
+    height_m: float = math.nan
+
+
+class Surveyor(Record):
+    """The last tick, and what is known of the whole track."""
+
+    ticks: int
+    lap_time_s: float
+    distance_m: float
+    raced_m: float
+    angle_rad: float
+    lateral_speed_mps: float
+    steer: float
+    yaw_radps: float
+    climbed_m: float
+    length_m: float  # 0 until the car has crossed the line
+
+
+@compiled
+def _wheel_yaw_radps(tick: Tick, steer: float, car: Car) -> float:
+    """From how much faster the outer of two undriven wheels turns."""
+    axle = 1 if car.drive_share[0] > car.drive_share[1] else 0
+    inner_rad = 0.0 if axle else abs(steer) * car.steer_lock_rad
+    tangent = math.tan(inner_rad)
+    outer_rad = math.atan2(
+        car.wheelbase_m * tangent, car.wheelbase_m + tangent * car.wheel_track_m.mean()
+    )
+    right_rad, left_rad = (outer_rad, inner_rad) if steer > 0 else (-inner_rad, -outer_rad)
+    spins = tick.wheel_spin_radps
+    faster_mps = (spins[2 * axle] - spins[2 * axle + 1]) * car.wheel_radius_m[axle]
+    sines = math.sin(right_rad) - math.sin(left_rad)
+    faster_mps -= tick.speed_mps * (math.cos(right_rad) - math.cos(left_rad))
+    faster_mps -= tick.lateral_speed_mps * sines
+    lever_m = car.wheel_track_m[axle] / 2 * (math.cos(right_rad) + math.cos(left_rad))
+    return float(faster_mps / (lever_m + car.wheelbase_m * car.weight_share[1] * sines))
+
+
+@compiled
+def _stretch_at(stretches: Table, distance_m: float, length_m: float) -> Stretch:
+    within_m = distance_m % length_m if length_m > 0.0 else distance_m
+    stretch: Stretch = stretches[int(clamp(within_m / SEGMENT_M, 0, len(stretches) - 1))]
+    return stretch
+
+
+@compiled
+def _add_curvature(stretch: Stretch, curvature_per_m: float, weight: float) -> None:
+    if abs(curvature_per_m) < 0.25:
+        stretch.curvature += weight * curvature_per_m
+        stretch.curvature_weight += weight
+
+
+@compiled
+def _curvature_by_beams(
+    tick: Tick, sight: Sight, moved_m: float, surveyor: Surveyor, stretches: Table
+) -> None:
+    for beam in range(BEAM_COUNT):
+        ahead_m, left_m = edge_point(tick, sight, beam, tick.beams_m[beam])
+        if _NEAREST_EDGE_M < ahead_m < _FURTHEST_EDGE_M and abs(sight.beam_angles_rad[beam]) > 0.6:
+            edge_m = -math.copysign(sight.half_width_m, sight.beam_angles_rad[beam])
+            # An edge's bend is mostly made in the first third of the way to where it is seen.
+            stretch = _stretch_at(stretches, tick.distance_m + ahead_m / 3, surveyor.length_m)
+            _add_curvature(stretch, curvature_through(ahead_m, left_m, edge_m), moved_m / ahead_m)
+
+
+@compiled
+def _friction(
+    tick: Tick, yaw_radps: float, sideways_mps2: float, car: Car, stretch: Stretch
+) -> None:
+    """TORCS's tyre force is proportional to friction at any slip, so gentle turns show it too."""
+    rear_mps = tick.lateral_speed_mps - yaw_radps * car.wheelbase_m * car.weight_share[0]
+    slip = -rear_mps / tick.speed_mps
+    if abs(slip) < _LINEAR_SLIP and tick.brake == 0.0:
+        # The magic formula with TORCS's usual shape.
+        stiff = slip * car.tyre_stiffness / 1.41
+        share = math.sin(1.41 * math.atan(0.3 * stiff + 0.7 * math.atan(stiff)))
+        expected_mps2 = share * axle_grip_mps2(car, 1, tick.speed_mps, 0.0, 0.0)
+        stretch.friction += expected_mps2 * sideways_mps2
+        stretch.friction_weight += expected_mps2**2
+
+
+@compiled
+def survey(tick: Tick, sight: Sight, car: Car, surveyor: Surveyor, stretches: Table) -> bool:
+    """Take in an answered tick; return whether the car has just crossed the line."""
+    moved_m = tick.raced_m - surveyor.raced_m
+    jump_m = moved_m - (tick.distance_m - surveyor.distance_m)
+    crossed = surveyor.ticks > 0 and jump_m > _LINE_JUMP_M and abs(moved_m) < _LINE_JUMP_M
+    if crossed and surveyor.length_m == 0.0:
+        surveyor.length_m = jump_m
+    elapsed_s = tick.lap_time_s - surveyor.lap_time_s
+    elapsed_s += tick.last_lap_time_s if elapsed_s < 0.0 else 0.0
+    yaw_radps = _wheel_yaw_radps(tick, surveyor.steer, car)
+    stretch = (
+        _stretch_at(stretches, tick.distance_m - moved_m / 2, surveyor.length_m)
+        if math.isfinite(moved_m)
+        else stretches[0]
+    )
+    if surveyor.ticks > 0 and tick.lap_time_s > 0.0 and 0.0 < elapsed_s < _LONGEST_TICK_S:
+        if math.isfinite(tick.vertical_speed_mps):
+            surveyor.climbed_m += tick.vertical_speed_mps * elapsed_s
+        if tick.speed_mps > _MOVING_MPS and 0.0 < moved_m < _LINE_JUMP_M and sees_road(tick):
+            mean_radps = (yaw_radps + surveyor.yaw_radps) / 2
+            if sight.noisy:
+                turned_rad = mean_radps * elapsed_s + wrap_angle(
+                    tick.angle_rad - surveyor.angle_rad
+                )
+                # Braked wheels slip, and unequally in a turn.
+                _add_curvature(stretch, turned_rad / moved_m, moved_m / (1 + 100 * tick.brake) ** 2)
+            else:
+                _curvature_by_beams(tick, sight, moved_m, surveyor, stretches)
+            sliding_mps2 = (tick.lateral_speed_mps - surveyor.lateral_speed_mps) / elapsed_s
+            _friction(tick, yaw_radps, tick.speed_mps * mean_radps + sliding_mps2, car, stretch)
+            if math.isnan(stretch.height_m):
+                stretch.height_m = surveyor.climbed_m - tick.ride_height_m
+    surveyor.ticks += 1
+    surveyor.lap_time_s, surveyor.distance_m = tick.lap_time_s, tick.distance_m
+    surveyor.raced_m, surveyor.angle_rad = tick.raced_m, tick.angle_rad
+    surveyor.lateral_speed_mps, surveyor.yaw_radps = tick.lateral_speed_mps, yaw_radps
+    surveyor.steer = tick.steer if math.isfinite(tick.steer) else 0.0
+    return crossed
+
+
+def coverage(stretches: Table, length_m: float) -> float:
+    """The share of the track that has been measured."""
+    return float(np.mean(stretches["curvature_weight"][: math.ceil(length_m / SEGMENT_M)] > 0))
+
+
+def _filled(values: Floats) -> Floats:
+    known = np.flatnonzero(np.isfinite(values))
+    if not len(known):
+        return np.zeros(len(values))
+    return np.asarray(np.interp(np.arange(len(values)), known, values[known], period=len(values)))
+
+
+def _frictions(stretches: Table) -> Floats:
+    """Each place's own evidence where it has some, and otherwise the whole track's."""
+    sums, weights = (np.nan_to_num(stretches[key]) for key in ("friction", "friction_weight"))
+    whole = (sums.sum() + _ASSUMED_FRICTION) / (weights.sum() + 1)
+    sums, weights = (blurred(each, _GRIP_BLUR_M / SEGMENT_M) for each in (sums, weights))
+    doubt = 0.3 * weights.mean() + 1
+    return np.asarray(np.clip((sums + doubt * whole) / (weights + doubt), *_FRICTION_RANGE))
+
+
+def surveyed_track(name: str, stretches: Table, length_m: float, half_width_m: float) -> Track:
+    """What has not been measured is filled in from its neighbours."""
+    count = max(round(length_m / SEGMENT_M), 1)
+    lengths_m = np.diff(np.append(np.arange(count) * SEGMENT_M, length_m))
+    stretches = stretches[:count]
+    with np.errstate(invalid="ignore"):
+        curvature = _filled(stretches["curvature"] / stretches["curvature_weight"])
+    # A circuit turns through whole circles; what is over or short is spread over its turns.
+    turned_rad = float(curvature @ lengths_m)
+    excess_rad = turned_rad - math.tau * round(turned_rad / math.tau)
+    if abs(excess_rad) < 1:
+        curvature -= excess_rad * np.abs(curvature) / (np.abs(curvature) @ lengths_m + 1e-9)
+    # The climb drifts, so only the changes of slope are kept.
+    rises_m = np.diff(_filled(stretches["height_m"]), append=np.nan)
+    rises_m = _filled(np.where(np.abs(rises_m) < 0.3 * SEGMENT_M, rises_m, np.nan))
+    ones = np.ones(count)
+    shapes = {
+        "length_m": lengths_m,
+        "curvature_per_m": curvature,
+        "width_m": 2 * half_width_m * ones,
+        "friction": _frictions(stretches),
+        "height_m": np.cumsum(rises_m - rises_m.mean()),
+        "left_room_m": _ASSUMED_ROOM_M * ones,
+        "right_room_m": _ASSUMED_ROOM_M * ones,
+    }
+    return Track.from_shapes(name, shapes, category=SURVEYED)
