@@ -73,7 +73,8 @@ class Engine:
         self._places: dict[int, Place] = {}
         self._placer = library.callback(_Configure, self._configure_car)
         self._torcs_configure = 0
-        library.on_new_track = self._intercept_grid
+        self._fuel_l: float | None = None
+        library.on_new_car = self._prepare_car
 
     def _load_track(self) -> None:
         library, race_engine = self._library, self._race_engine
@@ -98,15 +99,17 @@ class Engine:
         noisy: bool = False,
         seed: int = 0,
         patient: bool = False,
+        fuel_l: float | None = None,
     ) -> None:
         """Start the race afresh, and run it up to its first tick.
 
         `places` moves the first seats off the grid. `seed` is for the noise. A `patient` race
-        never puts a car out for being slow.
+        never puts a car out for being slow. `fuel_l` is the seats' load, instead of the stock one.
         """
         self._stop()
         first_seat = len(self.setup.grid) - self.setup.seats
         self._places = dict(enumerate(places, first_seat))
+        self._fuel_l = fuel_l
         self._library["RePreRace"]()
         self._library["ReRaceStart"]()
         self._running = True
@@ -174,8 +177,10 @@ class Engine:
             ):
                 raise wrong_layout("its cars differ")
 
-    def _intercept_grid(self) -> None:
-        """The physics reads a car's position only once, in the function replaced here."""
+    def _prepare_car(self, parameters: int) -> None:
+        if self._fuel_l is not None:
+            self._library["GfParmSetNum"](parameters, b"Car", b"initial fuel", None, self._fuel_l)
+        # The physics reads a car's position only once, in the function replaced here.
         if self._places and self._race_engine.configure_car != self._placer:
             self._torcs_configure = int(self._race_engine.configure_car)
             self._race_engine.configure_car = self._placer

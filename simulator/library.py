@@ -23,6 +23,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "GfParmGetEltNb": ("PvPKc", c_int, c_void_p, c_char_p),
     "GfParmGetNum": ("PvPKcS1_S1_f", c_float, c_void_p, c_char_p, c_char_p, c_char_p, c_float),
     "GfParmGetStr": ("PvPKcS1_S1_", c_char_p, c_void_p, c_char_p, c_char_p, c_char_p),
+    "GfParmSetNum": ("PvPKcS1_S1_f", c_int, c_void_p, c_char_p, c_char_p, c_char_p, c_float),
     "GfParmReadFile": ("PKci", c_void_p, c_char_p, c_int),
     "GfScrInit": ("iPPc", None, c_int, c_void_p),
     "GfuiDisplay": ("v", None),
@@ -62,7 +63,7 @@ class Library:
         self._kept: list[Any] = []
         self._modules: dict[int, list[tuple[Any, ctypes.CDLL | None]]] = {}
         self.robots: list[int] = []  # the interfaces that TORCS made for our seats
-        self.on_new_track: Callable[[], None] = lambda: None
+        self.on_new_car: Callable[[int], None] = lambda parameters: None
         self._seat_initialiser = self.callback(_Initialiser, self._initialise_seat)
         self._new_track = self.callback(CFUNCTYPE(None, c_int, *[c_void_p] * 4), self._meet_track)
         self._process.calloc.restype = c_void_p
@@ -153,9 +154,9 @@ class Library:
         self.robots.append(address)
         return 0
 
-    def _meet_track(self, _index: int, _track: int, _car: int, setup: int, _situation: int) -> None:
+    def _meet_track(self, _index: int, _track: int, car: int, setup: int, _situation: int) -> None:
         ctypes.c_int64.from_address(setup).value = 0  # the stock setup, as SCR has it
-        self.on_new_track()
+        self.on_new_car(car)
 
 
 def _entry(module: Any, index: int) -> ModuleEntry:

@@ -1,0 +1,176 @@
+"""Trying a candidate in TORCS: what each station cost, and whether the result can be trusted."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..driver.line import stations_m
+from ..driver.pilot import new_pilot
+from ..driver.plan import CONTROLLERS_VERSION, Plan, Practised, speed_cap_mps
+from ..driver.records import Floats, Table
+from ..driver.route import offset_limits
+from ..driver.stock import stock_car
+from ..driver.ticks import TICK_S
+from ..driver.timing import timed_laps
+from ..driver.track import Track
+from ..racing.pool import borrowed
+from ..racing.races import MOST_FUEL_L_PER_M
+from ..simulator.engine import Engine, Place
+from ..simulator.loops import drive_race
+from ..simulator.race import Race
+from ..simulator.trials import Conditions, run_trial
+
+LATE_SHARE = 0.01
+# Practice charges for coming nearer than this to an edge, or with the car's side to a wall.
+_EDGE_M = 0.15
+_WALL_M = 0.3
+_SECONDS_PER_M_OVER = 0.5  # for each second spent there
+_SECONDS_PER_FAULT = 0.3
+_SECONDS_PER_DAMAGE = 0.004
+_SLOWEST_TRIAL_MPS = 12.0
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """What practice varies. The speeds follow from it."""
+
+    offset_m: Floats
+    cornering: Floats
+    braking: Floats
+    settings: Mapping[str, float]
+
+    def plan(self, track: Track, car: str) -> Plan:
+        """Rounded as it will be stored, so that what is tried is what is kept."""
+        offset_m = self.offset_m.round(4)
+        speed_mps = speed_cap_mps(track, car, offset_m, self.cornering, self.braking).round(2)
+        return Plan(track, car, speed_mps, offset_m, self.settings)
+
+
+@dataclass(frozen=True)
+class Trial:
+    conditions: Conditions
+    run_up_m: float  # driven before the timing starts
+    timed_m: float
+
+
+@dataclass(frozen=True)
+class Exam:
+    plan: Plan | None  # if it passed
+    lap_time_s: float  # infinite if it failed for any reason but its pace
+
+
+def _most_ticks(length_m: float) -> int:
+    return round((length_m / _SLOWEST_TRIAL_MPS + 20) / TICK_S)
+
+
+def _station_of(track: Track, progress_m: Floats) -> Table:
+    count = len(stations_m(track))
+    return np.asarray(np.floor(progress_m * (count / track.length_m)), int) % count
+
+
+def _station_costs(engine: Engine, candidate: Candidate, trial: Trial) -> Floats:
+    track, car = engine.track, engine.setup.grid[-1].car
+    length_m = trial.run_up_m + trial.timed_m
+    pilot = new_pilot(candidate.plan(track, car), lone=True)
+    samples = run_trial(engine, pilot, trial.conditions, length_m, _most_ticks(length_m))
+    progress_m = np.maximum.accumulate(samples["progress_m"])
+    start_m, count = progress_m[0] + trial.run_up_m, len(candidate.offset_m)
+    edges_m = (
+        np.append(np.arange(0, trial.timed_m, track.length_m / count), trial.timed_m) + start_m
+    )
+    # Whatever the car did not reach is charged as at a crawl.
+    times_s = np.interp(edges_m, progress_m, np.maximum(samples["time_s"], 0))
+    times_s += np.maximum(edges_m - progress_m[-1], 0) / _SLOWEST_TRIAL_MPS
+    costs_s = np.bincount(_station_of(track, edges_m[:-1] + 1e-3), np.diff(times_s), count)
+
+    station = _station_of(track, samples["progress_m"])
+    half_width_m = track.segments["width_m"][track.index_at(samples["progress_m"])] / 2
+    offset_m = samples["track_position"] * half_width_m
+    lowest_m, highest_m = offset_limits(track, pilot.car[0], _EDGE_M, _WALL_M)
+    over_m = np.maximum(offset_m - highest_m[station], lowest_m[station] - offset_m).clip(0, 4)
+    # The root makes even a brief touch count for more than the time that it gains.
+    charges_s = (
+        _SECONDS_PER_M_OVER * TICK_S * (over_m + 2 * np.sqrt(over_m))
+        + _SECONDS_PER_FAULT * (np.diff(samples["fault"].astype(int), prepend=0) > 0)
+        + _SECONDS_PER_DAMAGE * np.diff(samples["damage"], prepend=0)
+    )
+    timed = progress_m >= start_m
+    return np.asarray(costs_s + np.bincount(station[timed], charges_s[timed], count))
+
+
+def station_costs(race: Race, candidate: Candidate, trial: Trial) -> Floats:
+    """Seconds spent at each station, with charges for edges, walls and damage."""
+    with borrowed(race) as simulator:
+        return simulator.call(_station_costs, candidate, trial)
+
+
+def grid_slot(track: Track, slot: int) -> Place:
+    """About where SCR's grid puts a car; 0 and 1 are the front row."""
+    side = 1 if slot % 2 else -1
+    return Place(-25.0 - 10 * slot, side * track.segments["width_m"][-1] / 6)
+
+
+def low_fuel_l(car: str, length_m: float) -> float:
+    return min(length_m * MOST_FUEL_L_PER_M + 1, float(stock_car(car)[0]["start_fuel_l"]))
+
+
+def _hardships(track: Track, car: str, length_m: float) -> Iterator[Conditions]:
+    full_l, low_l = float(stock_car(car)[0]["start_fuel_l"]), low_fuel_l(car, length_m)
+    for slot, fuel_l in ((1, low_l), (2, (full_l + low_l) / 2), (5, full_l)):
+        yield Conditions(grid_slot(track, slot), fuel_l, LATE_SHARE, seed=slot)
+
+
+def _standard_race(engine: Engine, plan: Plan, standing: bool) -> tuple[float, Table]:
+    """The lap time, infinite unless every lap was clean, and the last lap's ticks."""
+    laps = list(timed_laps(drive_race(engine, new_pilot(plan))))
+    # On a very long track, the tank may not last.
+    driven = [lap for lap in laps if lap[0].complete or lap[1]["fuel_l"][-1] > 0]
+    clean = driven and all(result.clean for result, _ in driven)
+    times_s = [result.time_s for result, _ in driven[: 1 if standing else None]]
+    return (min(times_s) if clean else np.inf), (driven or laps)[-1][1]
+
+
+def _examine(engine: Engine, candidate: Candidate, standing: bool, to_beat_s: float) -> Exam:
+    track, car = engine.track, engine.setup.grid[-1].car
+    plan = candidate.plan(track, car)
+    lap_time_s, ticks = _standard_race(engine, plan, standing)
+    if not lap_time_s < to_beat_s:
+        return Exam(None, lap_time_s)
+    half_width_m = track.segments["width_m"][track.index_at(ticks["distance_m"])] / 2
+    offset_m = ticks["track_position"] * half_width_m
+    driven_m = np.interp(stations_m(track), ticks["distance_m"], offset_m, period=track.length_m)
+    arrays = (driven_m.round(2), candidate.cornering.round(3), candidate.braking.round(3))
+    practised = Practised(CONTROLLERS_VERSION, standing, lap_time_s, *arrays)
+    plan = replace(plan, practised=practised)
+    length_m = 2 * track.length_m
+    for conditions in _hardships(track, car, length_m):
+        samples = run_trial(engine, new_pilot(plan), conditions, length_m, _most_ticks(length_m))
+        finished = samples["progress_m"][-1] - samples["progress_m"][0] >= length_m
+        if not finished or samples["fault"].any() or np.abs(samples["track_position"]).max() > 1:
+            return Exam(None, np.inf)
+    # Knowing where it should be, the car may now raise its own margin.
+    lap_time_s, _ = _standard_race(engine, plan, standing)
+    if not lap_time_s < to_beat_s:
+        return Exam(None, np.inf)
+    return Exam(replace(plan, practised=replace(practised, lap_time_s=lap_time_s)), lap_time_s)
+
+
+def examine(race: Race, candidate: Candidate, standing: bool, to_beat_s: float) -> Exam:
+    """A candidate passes if it is faster than `to_beat_s` and stays clean when pressed.
+
+    That is: through a standard race, and for two laps each from three other grid slots, with a
+    full, half and nearly empty tank and one reply in a hundred late.
+    """
+    with borrowed(race) as simulator:
+        return simulator.call(_examine, candidate, standing, to_beat_s)
+
+
+def _lap_time_s(engine: Engine, plan: Plan, standing: bool) -> float:
+    return _standard_race(engine, plan, standing)[0]
+
+
+def lap_time_s(race: Race, plan: Plan, standing: bool) -> float:
+    """In a standard race; infinite unless every lap is clean."""
+    with borrowed(race) as simulator:
+        return simulator.call(_lap_time_s, plan, standing)
