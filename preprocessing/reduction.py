@@ -5,22 +5,31 @@ import numpy as np
 from ..driver.compiled import compiled
 from ..driver.records import Floats
 from ..recordings.selection import Mask
-from .examples import Examples, Rows
+from .examples import POSITION, SPEED, Examples, Rows
 from .neighbours import Tree, build_tree, find_near, new_stack
 from .normalisation import standardised
+
+# Outputs this many standard deviations apart agree by half. More takes the middle of two camps for
+# agreement; less is misled by noise.
+_AGREEMENT = 0.15
+_MOST_VOTERS = 100  # more judge a crowd a little better, and take longer
 
 
 @compiled
 def _most_typical(outputs: Floats, group: Rows, covered: Mask) -> int:
-    """The row, of those not covered, whose outputs are nearest to the group's median."""
-    dissent = np.zeros(len(group))
-    for column in range(outputs.shape[1]):
-        values = outputs[group, column]
-        dissent += np.abs(values - np.median(values))
-    best, least = -1, np.inf
-    for index in range(len(group)):
-        if not covered[group[index]] and dissent[index] < least:
-            best, least = group[index], dissent[index]
+    """The row, of those not covered, whose outputs agree with the most others in the group."""
+    voters = outputs[group[:: 1 + len(group) // _MOST_VOTERS]]
+    best, most = -1, -1.0
+    for row in group:
+        if covered[row]:
+            continue
+        support = 0.0
+        for voter in range(len(voters)):
+            speed = outputs[row, SPEED] - voters[voter, SPEED]
+            position = outputs[row, POSITION] - voters[voter, POSITION]
+            support += 1 / (_AGREEMENT**2 + speed**2 + position**2)
+        if support > most:
+            best, most = row, support
     return best
 
 

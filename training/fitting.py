@@ -22,7 +22,7 @@ MOST_RESTARTS = 1000
 # A Levenberg-Marquardt step's time grows as the square of the weights; beyond this L-BFGS wins.
 _MOST_WEIGHTS_FOR_CURVATURE = 800
 _STARTING_WEIGHT = 0.1
-_LARGEST_VALUE = 1e100  # its square must be finite
+_LARGEST_VALUE = 1e15  # its square must be finite in single precision
 
 
 def no_progress(share: float) -> None:
@@ -113,9 +113,9 @@ def _problem(network: Network, patterns: Patterns, weight_decay: float) -> Probl
         np.broadcast_to(1.0 if factor is None else factor * span, patterns.outputs.shape)
         for factor in (patterns.under, patterns.over)
     )
-    inputs = np.ascontiguousarray(network.input_scale.normalise(patterns.inputs))
-    targets = np.ascontiguousarray(network.output_scale.normalise(patterns.outputs))
-    return Problem(np.array(network.sizes), inputs, targets, under, over, weight_decay)
+    inputs = network.input_scale.normalise(patterns.inputs)
+    targets = network.output_scale.normalise(patterns.outputs)
+    return Problem.from_rows(network.sizes, inputs, targets, under, over, weight_decay=weight_decay)
 
 
 def _run(
@@ -138,7 +138,7 @@ def _run(
         progress(len(history) / options.iterations)
         if held_out is not None:
             held_out_history.append(held_out.misses(weights).error)
-        if options.tolerance and np.abs(problem.errors(weights)).max() <= options.tolerance:
+        if options.tolerance and problem.largest_miss(weights) <= options.tolerance:
             stopped_by, best_weights[:] = "tolerance", weights
             return False
         watching = held_out is not None and options.patience

@@ -1,9 +1,6 @@
-"""Backpropagation: how a network's outputs change with its weights."""
-
-from typing import Any
+"""Plain backpropagation, one example at a time."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..driver.compiled import compiled
 from ..driver.network import Sizes, activate
@@ -54,34 +51,3 @@ def descend_epoch(
         backpropagate(sizes, weights, activations, pulls, gradient)
         for index in range(len(weights)):
             weights[index] -= rate * gradient[index]
-
-
-@compiled
-def summed_gradient(sizes: Sizes, weights: Floats, inputs: Floats, slopes: Floats) -> Floats:
-    """The gradient of a quantity whose derivatives by each example's outputs are `slopes`."""
-    activations, pulls = np.empty(sizes.sum()), np.empty(sizes.sum())
-    gradient, total = np.empty(len(weights)), np.zeros(len(weights))
-    first_output = len(activations) - sizes[-1]
-    for row in range(len(inputs)):
-        activate(sizes, weights, inputs[row], activations)
-        for output in range(sizes[-1]):
-            pulls[first_output + output] = slopes[row, output]
-        backpropagate(sizes, weights, activations, pulls, gradient)
-        for index in range(len(weights)):
-            total[index] += gradient[index]
-    return total
-
-
-@compiled
-def fill_jacobian(
-    sizes: Sizes, weights: Floats, inputs: Floats, factors: Floats, jacobian: NDArray[Any]
-) -> None:
-    """A row for each output of each example, times its factor, and a column for each weight."""
-    activations, pulls = np.empty(sizes.sum()), np.empty(sizes.sum())
-    first_output = len(activations) - sizes[-1]
-    for row in range(len(inputs)):
-        activate(sizes, weights, inputs[row], activations)
-        for output in range(sizes[-1]):
-            for other in range(sizes[-1]):
-                pulls[first_output + other] = factors[row, output] if other == output else 0.0
-            backpropagate(sizes, weights, activations, pulls, jacobian[row * sizes[-1] + output])

@@ -24,17 +24,19 @@ _DAMPING_RANGE = (1e-9, 1e3)
 # sample is quicker, but its noise gets fitted.
 _FEWEST_PER_WEIGHT = 5
 _SAMPLE_GROWTH = 4
+# The curvature costs most and only steers, so it is taken from a part. Less needs more steps.
+_CURVATURE_SHARE = 0.25
 # A sample is used up when this many steps have lowered its cost by less than a share of it.
 # Larger shares finish sooner, at a higher error.
 _STALL_STEPS = 4
-_SAMPLE_STALL, _FINAL_STALL = 0.03, 0.001
+_SAMPLE_STALL, _FINAL_STALL = 0.15, 0.001
 
 
 def backpropagation(
     problem: Problem, weights: Floats, random: np.random.Generator, go_on: GoOn
 ) -> None:
     """A step is one pass over the examples, in a new order. All errors count alike."""
-    inputs, targets = problem.inputs, problem.targets
+    inputs, targets = (np.ascontiguousarray(x.T, float) for x in (problem.inputs, problem.targets))
     while True:
         order = random.permutation(len(inputs))
         descend_epoch(problem.sizes, weights, inputs, targets, order, LEARNING_RATE)
@@ -57,7 +59,7 @@ def l_bfgs(problem: Problem, weights: Floats, random: np.random.Generator, go_on
         if not go_on(error):
             raise StopIteration
 
-    limits = {"maxiter": 10**9, "maxfun": 10**9, "gtol": 0, "ftol": 1e-12}
+    limits = {"maxiter": 10**9, "maxfun": 10**9, "gtol": 0, "ftol": 1e-9}
     start = weights.copy()
     minimize(
         cost_and_gradient, start, jac=True, method="L-BFGS-B", callback=after_step, options=limits
@@ -68,7 +70,7 @@ def _growing_samples(
     problem: Problem, fewest: int, random: np.random.Generator
 ) -> Iterator[tuple[Problem, float]]:
     """Ever larger samples and then the whole, each with the gain at which it is used up."""
-    order = random.permutation(len(problem.inputs))
+    order = random.permutation(len(problem))
     count = fewest
     while 2 * count <= len(order):
         yield problem.take(order[:count]), _SAMPLE_STALL
@@ -81,11 +83,14 @@ def levenberg_marquardt(
 ) -> None:
     """A step is one damped Gauss-Newton move. The training error is that of its sample."""
     identity, damping = np.eye(len(weights)), _FIRST_DAMPING
-    for sample, stall in _growing_samples(problem, _FEWEST_PER_WEIGHT * len(weights), random):
+    fewest = _FEWEST_PER_WEIGHT * len(weights)
+    for sample, stall in _growing_samples(problem, fewest, random):
         misses, damping = sample.misses(weights), min(damping, _FIRST_DAMPING)
         costs = [sample.cost(weights, misses)]
         while len(costs) <= _STALL_STEPS or costs[-1] < (1 - stall) * costs[-1 - _STALL_STEPS]:
-            curvature, gradient = sample.linearised(weights, misses)
+            rough = min(len(sample), max(fewest, round(_CURVATURE_SHARE * len(sample))))
+            curvature = sample.curvature(weights, misses, random.choice(len(sample), rough, False))
+            gradient = sample.gradient(weights, misses)
             while damping <= _DAMPING_RANGE[1]:
                 _, move, failed = dposv(curvature + damping * identity, gradient)
                 trial = weights - move

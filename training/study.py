@@ -104,7 +104,9 @@ def study(
                 jobs[key := _key(*job)] = job
                 labels.append((key, {"driver": name, "set": lap_set.name, "seed": seed}))
     _save_checkpoint(done, checkpoint)  # a place that cannot be written to fails now
-    waiting = [delayed(_keyed_trial)(key, *job) for key, job in jobs.items() if key not in done]
+    # Seed by seed, so that progress is even, and a study with fewer seeds can take up the rest.
+    order = sorted(jobs, key=lambda key: jobs[key][1].seed)
+    waiting = [delayed(_keyed_trial)(key, *jobs[key]) for key in order if key not in done]
     try:
         finished = Parallel(-1, return_as="generator_unordered", batch_size=1)(waiting)
         for count, (key, trial) in enumerate(finished, len(jobs) - len(waiting) + 1):
