@@ -48,22 +48,38 @@ class Quantised(NamedTuple):
 
 
 @compiled
-def _nearest(vectors: Floats, point: Floats, guess: int) -> tuple[int, float]:
-    """Which vector is nearest, and how far it is. A good guess lets most be dismissed early."""
-    best, least = guess, squared_distance(vectors[guess], point, math.inf)
-    for index in range(len(vectors)):
-        squared = squared_distance(vectors[index], point, least)
-        if squared < least:
-            best, least = index, squared
-    return best, math.sqrt(least)
+def _distance(one: Floats, other: Floats) -> float:
+    return math.sqrt(squared_distance(one, other, math.inf))
 
 
 @compiled
-def _misfit(vectors: Floats, recent: Floats, guess: int) -> float:
-    """d(V, X): the mean distance from the recent inputs to their nearest vectors."""
+def _nearest(by_axis: Floats, point: Floats, squares: Floats) -> int:
+    """Fill `squares` with each prototype's squared distance, and give the nearest one."""
+    squares[:] = 0.0
+    for axis in range(len(point)):
+        # With a row for each axis, this loop uses vector instructions.
+        values, value = by_axis[axis], point[axis]
+        for index in range(len(squares)):
+            squares[index] += (values[index] - value) ** 2
+    best, least = 0, math.inf
+    for index in range(len(squares)):
+        if squares[index] < least:
+            best, least = index, squares[index]
+    return best
+
+
+@compiled
+def _misfit(by_axis: Floats, recent: Floats, mean: Floats, squares: Floats, winner: int) -> float:
+    """d(P, X). `squares` are from the mean, and rule out most prototypes without a look."""
     total = 0.0
     for point in recent:
-        total += _nearest(vectors, point, guess)[1]
+        least, aside = _distance(by_axis[:, winner], point), _distance(mean, point)
+        reach = (least + aside) ** 2
+        for index in range(len(squares)):
+            if squares[index] < reach:
+                least = min(least, _distance(by_axis[:, index], point))
+                reach = (least + aside) ** 2
+        total += least
     return total / len(recent)
 
 
@@ -71,32 +87,33 @@ def _misfit(vectors: Floats, recent: Floats, guess: int) -> float:
 def _quantise(
     inputs: Floats, window: int, alpha: float, epsilon: float, delta: float
 ) -> tuple[Floats, Rows]:
-    prototypes, count = np.empty_like(inputs), 0  # memory is taken only as it is filled
-    winners, winner = np.full(len(inputs), NO_WINNER), 0
-    means = np.empty((1, inputs.shape[1]))
-    mean = means[0]
+    by_axis, count = np.empty((inputs.shape[1], len(inputs))), 0  # only a part is ever touched
+    winners, winner = np.full(len(inputs), NO_WINNER), NO_WINNER
+    mean, room = np.empty(inputs.shape[1]), np.empty(len(inputs))
     for row in range(window - 1, len(inputs)):
-        recent = inputs[row + 1 - window : row + 1]
+        recent, squares = inputs[row + 1 - window : row + 1], room[:count]
         for axis in range(len(mean)):
             mean[axis] = recent[:, axis].sum() / window
-        scatter, distance = _misfit(means, recent, 0), math.inf
+        scatter, distance = 0.0, math.inf
+        for point in recent:
+            scatter += _distance(mean, point) / window
         if count:
-            winner, distance = _nearest(prototypes[:count], mean, winner)
+            winner = _nearest(by_axis, mean, squares)
+            distance = math.sqrt(squares[winner])
         # A winner within delta of the mean fits the window within delta of how the mean does.
         if (
             scatter <= epsilon
             and distance >= delta
-            and (count == 0 or scatter <= _misfit(prototypes[:count], recent, winner) - delta)
+            and (count == 0 or scatter <= _misfit(by_axis, recent, mean, squares, winner) - delta)
         ):
-            winner, distance, count = count, 0.0, count + 1
+            winner, count = count, count + 1
             for axis in range(len(mean)):
-                prototypes[winner, axis] = mean[axis]
-        if distance < epsilon / 2:
+                by_axis[axis, winner] = mean[axis]
+        elif distance < epsilon / 2:
             for axis in range(len(mean)):
-                prototypes[winner, axis] += alpha * (mean[axis] - prototypes[winner, axis])
-        if count:
-            winners[row] = winner
-    return prototypes[:count].copy(), winners
+                by_axis[axis, winner] += alpha * (mean[axis] - by_axis[axis, winner])
+        winners[row] = winner
+    return by_axis[:, :count].T.copy(), winners
 
 
 def quantise(inputs: Floats, settings: Aravq) -> Quantised:
