@@ -18,6 +18,9 @@ _LINE_JUMP_M = 40.0
 _LONGEST_TICK_S = 0.1
 _MOVING_MPS = 3.0
 _NEAREST_EDGE_M, _FURTHEST_EDGE_M = 0.8, 7.0
+_AIRBORNE_M = 0.012
+_SETTLED_S = 0.25
+_NOISY_BEAMS_WEIGHT = 1e-3  # they count only where the wheels say nothing
 _LINEAR_SLIP = 0.12  # beyond this, a tyre's force says little about the road
 _GRIP_BLUR_M = 100.0
 _ASSUMED_FRICTION = 0.9
@@ -46,20 +49,26 @@ class Surveyor(Record):
     lateral_speed_mps: float
     steer: float
     yaw_radps: float
+    rolling_s: float  # since the wheels were last off the ground
     climbed_m: float
     length_m: float  # 0 until the car has crossed the line
+
+
+@compiled
+def _front_wheels_rad(steer: float, car: Car) -> tuple[float, float]:
+    """The right and the left wheel's angle: the outer one turns less."""
+    inner_rad = abs(steer) * car.steer_lock_rad
+    tangent = math.tan(inner_rad)
+    reach_m = car.wheelbase_m + tangent * car.wheel_track_m.mean()
+    outer_rad = math.atan2(car.wheelbase_m * tangent, reach_m)
+    return (outer_rad, inner_rad) if steer > 0 else (-inner_rad, -outer_rad)
 
 
 @compiled
 def _wheel_yaw_radps(tick: Tick, steer: float, car: Car) -> float:
     """From how much faster the outer of two undriven wheels turns."""
     axle = 1 if car.drive_share[0] > car.drive_share[1] else 0
-    inner_rad = 0.0 if axle else abs(steer) * car.steer_lock_rad
-    tangent = math.tan(inner_rad)
-    outer_rad = math.atan2(
-        car.wheelbase_m * tangent, car.wheelbase_m + tangent * car.wheel_track_m.mean()
-    )
-    right_rad, left_rad = (outer_rad, inner_rad) if steer > 0 else (-inner_rad, -outer_rad)
+    right_rad, left_rad = _front_wheels_rad(0.0 if axle else steer, car)
     spins = tick.wheel_spin_radps
     faster_mps = (spins[2 * axle] - spins[2 * axle + 1]) * car.wheel_radius_m[axle]
     sines = math.sin(right_rad) - math.sin(left_rad)
@@ -97,19 +106,71 @@ def _curvature_by_beams(
 
 
 @compiled
+def _curvature_by_wheels(
+    tick: Tick, sight: Sight, turned_rad: float, moved_m: float, surveyor: Surveyor, stretch: Stretch
+) -> None:
+    """For when the beams are noisy: the car's own turning, plus the road's turning against it."""
+    turned_rad += wrap_angle(tick.angle_rad - surveyor.angle_rad)
+    if surveyor.rolling_s > _SETTLED_S:
+        # Braked wheels slip, and unequally in a turn.
+        _add_curvature(stretch, turned_rad / moved_m, moved_m / (1 + 30 * tick.brake) ** 2)
+    _add_curvature(stretch, sight.curvature_per_m, moved_m * _NOISY_BEAMS_WEIGHT)
+
+
+@compiled
 def _friction(
-    tick: Tick, yaw_radps: float, sideways_mps2: float, car: Car, stretch: Stretch
+    tick: Tick, steer: float, yaw_radps: float, sideways_mps2: float, car: Car, stretch: Stretch
 ) -> None:
     """TORCS's tyre force is proportional to friction at any slip, so gentle turns show it too."""
-    rear_mps = tick.lateral_speed_mps - yaw_radps * car.wheelbase_m * car.weight_share[0]
-    slip = -rear_mps / tick.speed_mps
-    if abs(slip) < _LINEAR_SLIP and tick.brake == 0.0:
-        # The magic formula with TORCS's usual shape.
-        stiff = slip * car.tyre_stiffness / 1.41
-        share = math.sin(1.41 * math.atan(0.3 * stiff + 0.7 * math.atan(stiff)))
-        expected_mps2 = share * axle_grip_mps2(car, 1, tick.speed_mps, 0.0, 0.0)
-        stretch.friction += expected_mps2 * sideways_mps2
-        stretch.friction_weight += expected_mps2**2
+    expected_mps2 = 0.0
+    right_rad, left_rad = _front_wheels_rad(steer, car)
+    for axle in range(2):
+        lever_m = car.wheelbase_m * car.weight_share[1 - axle] * (1 - 2 * axle)
+        slip = -math.atan((tick.lateral_speed_mps + yaw_radps * lever_m) / tick.speed_mps)
+        slip += 0.0 if axle else (right_rad + left_rad) / 2
+        spins = tick.wheel_spin_radps
+        rim_mps = (spins[2 * axle] + spins[2 * axle + 1]) / 2 * car.wheel_radius_m[axle]
+        combined = math.hypot(slip, rim_mps / tick.speed_mps - 1) + 1e-9
+        if combined > _LINEAR_SLIP:
+            return
+        # The magic formula, with the shape that TORCS's cars have.
+        stiff = combined * car.tyre_stiffness / 1.41
+        share = math.sin(1.41 * math.atan(0.3 * stiff + 0.7 * math.atan(stiff))) * slip / combined
+        grip_mps2 = axle_grip_mps2(car, axle, tick.speed_mps, 0.0, 0.0)
+        expected_mps2 += share * grip_mps2 * car.weight_share[axle]
+    stretch.friction += expected_mps2 * sideways_mps2
+    stretch.friction_weight += expected_mps2**2
+
+
+@compiled
+def _measure(
+    tick: Tick,
+    sight: Sight,
+    car: Car,
+    elapsed_s: float,
+    yaw_radps: float,
+    surveyor: Surveyor,
+    stretches: Table,
+) -> None:
+    moved_m = tick.raced_m - surveyor.raced_m
+    airborne = tick.ride_height_m > car.mass_height_m + _AIRBORNE_M
+    surveyor.rolling_s = 0.0 if airborne else surveyor.rolling_s + elapsed_s
+    if math.isfinite(tick.vertical_speed_mps):
+        surveyor.climbed_m += tick.vertical_speed_mps * elapsed_s
+    if not (tick.speed_mps > _MOVING_MPS and 0.0 < moved_m < _LINE_JUMP_M and sees_road(tick)):
+        return
+    stretch = _stretch_at(stretches, tick.distance_m - moved_m / 2, surveyor.length_m)
+    mean_radps = (yaw_radps + surveyor.yaw_radps) / 2
+    if sight.noisy:
+        _curvature_by_wheels(tick, sight, mean_radps * elapsed_s, moved_m, surveyor, stretch)
+    else:
+        _curvature_by_beams(tick, sight, moved_m, surveyor, stretches)
+    if surveyor.rolling_s > _SETTLED_S and tick.brake == 0.0:
+        sliding_mps2 = (tick.lateral_speed_mps - surveyor.lateral_speed_mps) / elapsed_s
+        sideways_mps2 = tick.speed_mps * mean_radps + sliding_mps2
+        _friction(tick, surveyor.steer, yaw_radps, sideways_mps2, car, stretch)
+    if math.isnan(stretch.height_m):
+        stretch.height_m = surveyor.climbed_m - tick.ride_height_m
 
 
 @compiled
@@ -123,28 +184,8 @@ def survey(tick: Tick, sight: Sight, car: Car, surveyor: Surveyor, stretches: Ta
     elapsed_s = tick.lap_time_s - surveyor.lap_time_s
     elapsed_s += tick.last_lap_time_s if elapsed_s < 0.0 else 0.0
     yaw_radps = _wheel_yaw_radps(tick, surveyor.steer, car)
-    stretch = (
-        _stretch_at(stretches, tick.distance_m - moved_m / 2, surveyor.length_m)
-        if math.isfinite(moved_m)
-        else stretches[0]
-    )
     if surveyor.ticks > 0 and tick.lap_time_s > 0.0 and 0.0 < elapsed_s < _LONGEST_TICK_S:
-        if math.isfinite(tick.vertical_speed_mps):
-            surveyor.climbed_m += tick.vertical_speed_mps * elapsed_s
-        if tick.speed_mps > _MOVING_MPS and 0.0 < moved_m < _LINE_JUMP_M and sees_road(tick):
-            mean_radps = (yaw_radps + surveyor.yaw_radps) / 2
-            if sight.noisy:
-                turned_rad = mean_radps * elapsed_s + wrap_angle(
-                    tick.angle_rad - surveyor.angle_rad
-                )
-                # Braked wheels slip, and unequally in a turn.
-                _add_curvature(stretch, turned_rad / moved_m, moved_m / (1 + 100 * tick.brake) ** 2)
-            else:
-                _curvature_by_beams(tick, sight, moved_m, surveyor, stretches)
-            sliding_mps2 = (tick.lateral_speed_mps - surveyor.lateral_speed_mps) / elapsed_s
-            _friction(tick, yaw_radps, tick.speed_mps * mean_radps + sliding_mps2, car, stretch)
-            if math.isnan(stretch.height_m):
-                stretch.height_m = surveyor.climbed_m - tick.ride_height_m
+        _measure(tick, sight, car, elapsed_s, yaw_radps, surveyor, stretches)
     surveyor.ticks += 1
     surveyor.lap_time_s, surveyor.distance_m = tick.lap_time_s, tick.distance_m
     surveyor.raced_m, surveyor.angle_rad = tick.raced_m, tick.angle_rad
@@ -195,7 +236,7 @@ def surveyed_track(name: str, stretches: Table, length_m: float, half_width_m: f
         "curvature_per_m": curvature,
         "width_m": 2 * half_width_m * ones,
         "friction": _frictions(stretches),
-        "height_m": np.cumsum(rises_m - rises_m.mean()),
+        "height_m": np.roll(np.cumsum(rises_m - rises_m.mean()), 1),
         "left_room_m": _ASSUMED_ROOM_M * ones,
         "right_room_m": _ASSUMED_ROOM_M * ones,
     }

@@ -66,7 +66,7 @@ def _most_ticks(length_m: float) -> int:
 
 def _station_of(track: Track, progress_m: Floats) -> Table:
     count = len(stations_m(track))
-    return np.asarray(np.floor(progress_m * (count / track.length_m)), int) % count
+    return np.asarray(np.floor(progress_m * (count / track.length_m)) % count, int)
 
 
 def _station_costs(engine: Engine, candidate: Candidate, trial: Trial) -> Floats:
