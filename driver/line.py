@@ -7,10 +7,12 @@ import piqp
 from numpy.typing import NDArray
 from scipy import sparse
 
+from .maths import blurred
 from .records import Floats
 from .track import Track
 
 STATION_SPACING_M = 3.0
+_FIRST_BLUR = 2.0  # stations; a jagged line is no place to linearise about
 
 
 def stations_m(track: Track) -> Floats:
@@ -80,7 +82,7 @@ def smooth_line(
     do: the centre line's curvature jumps, so a smooth line has offsets that are not smooth.
     Each pass solves the problem linearised about the last line.
     """
-    offset_m = np.clip(wanted_m, lowest_m, highest_m)
+    offset_m = np.clip(blurred(wanted_m, _FIRST_BLUR), lowest_m, highest_m)
     for _ in range(passes):
         shape = line_shape(track, offset_m)
         bending = sparse.diags(reach_m**2) @ curvature_jacobian(shape)
