@@ -29,6 +29,8 @@ class Memory(Record):
     lane: float  # see lanes.py
     lane_per_s: float
     wanted_lane: float
+    swerve_m: float = math.nan  # the offset that gets round a standing car, or NaN
+    obstructed: bool
     margin: float  # see caution.py
     learned_margin: float
     lesson_pause_s: float

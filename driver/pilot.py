@@ -1,5 +1,6 @@
 """The one function from sensors and a Plan to an Action, for UDP and hosted races alike."""
 
+import math
 from typing import NamedTuple
 
 from .car import Car
@@ -13,6 +14,7 @@ from .lanes import OWN, all_routes, lone_routes
 from .maths import single
 from .messages import NO_FOCUS_DEG
 from .motion import Memory, observe
+from .obstacles import avoid_obstacles
 from .pedals import pedals
 from .plan import CONTROLLERS_VERSION, Plan
 from .records import Table
@@ -72,10 +74,12 @@ def drive(sensors: Sensors, pilot: Pilot, action: Action) -> None:
     routes, rivals = pilot.routes, pilot.rivals
     motion = observe(sensors, pilot.segments, car, memory)
     station: Station = routes[OWN, locate(routes, sensors.distance_m)[0]]
-    limit_mps, in_traffic, yielding, memory.wanted_lane = NO_LIMIT_MPS, False, False, 0.0
+    limit_mps, in_traffic, yielding = NO_LIMIT_MPS, False, False
+    memory.wanted_lane, memory.swerve_m, memory.obstructed = 0.0, math.nan, False
     if not settings.published_only and watch_rivals(sensors, motion, routes, station, rivals):
         choose_lane(sensors, motion, routes, rivals, car, memory)
         limit_mps = following_limit_mps(sensors, motion, routes, station, rivals, car, memory)
+        limit_mps = min(limit_mps, avoid_obstacles(sensors, motion, routes, rivals, car, memory))
         in_traffic, yielding = rival_is_near(rivals), rival_is_coming(rivals)
     update_margin(sensors, motion, station, in_traffic, settings, memory)
     choose_manoeuvre(sensors, motion, yielding, settings, memory)

@@ -82,10 +82,10 @@ def choose_manoeuvre(
         settled = memory.manoeuvre_s > _SHORTEST_SHUNT_S
         if memory.blocked_s > _BLOCKED_S or (cornered and settled):
             _begin(memory, BACKWARDS)
-        elif beyond_edge_m < -1.0 and abs(sensors.angle_rad) < _ALIGNED_RAD and not blocked:
+        elif beyond_edge_m < -0.5 and abs(sensors.angle_rad) < _ALIGNED_RAD and not blocked:
             _begin(memory, RACING)
     elif memory.manoeuvre_s > _SHORTEST_SHUNT_S and (
-        error_rad < _ALIGNED_RAD
+        (error_rad < _ALIGNED_RAD and not memory.obstructed)
         or memory.blocked_s > _BLOCKED_S
         or memory.manoeuvre_s > _LONGEST_REVERSE_S
     ):

@@ -52,12 +52,9 @@ def curvature_through(ahead_m: float, left_m: float, edge_m: float) -> float:
 
 
 @compiled
-def _learn_server(sensors: Sensors, sight: Sight) -> None:
+def sensor_range_m(sensors: Sensors) -> float:
     """Empty opponent sectors read the full range, and exactly that unless there is noise."""
-    furthest_m = sensors.opponents_m.max()
-    if furthest_m > 0.0:
-        sight.range_m = _SHORT_RANGE_M if furthest_m < 1.5 * _SHORT_RANGE_M else SENSOR_RANGE_M
-        sight.noisy = furthest_m != sight.range_m
+    return _SHORT_RANGE_M if sensors.opponents_m.max() < 1.5 * _SHORT_RANGE_M else SENSOR_RANGE_M
 
 
 @compiled
@@ -92,7 +89,9 @@ def _learn_curvature(sensors: Sensors, sight: Sight) -> None:
 @compiled
 def look(sensors: Sensors, sight: Sight) -> None:
     """Bring `sight` up to date."""
-    _learn_server(sensors, sight)
+    if sensors.opponents_m.max() > 0.0:
+        sight.range_m = sensor_range_m(sensors)
+        sight.noisy = sensors.opponents_m.max() != sight.range_m
     if not sees_road(sensors):
         sight.curvature_per_m, sight.clear_m = 0.0, 0.0
         return

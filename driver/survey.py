@@ -107,7 +107,12 @@ def _curvature_by_beams(
 
 @compiled
 def _curvature_by_wheels(
-    tick: Tick, sight: Sight, turned_rad: float, moved_m: float, surveyor: Surveyor, stretch: Stretch
+    tick: Tick,
+    sight: Sight,
+    turned_rad: float,
+    moved_m: float,
+    surveyor: Surveyor,
+    stretch: Stretch,
 ) -> None:
     """For when the beams are noisy: the car's own turning, plus the road's turning against it."""
     turned_rad += wrap_angle(tick.angle_rad - surveyor.angle_rad)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .compiled import compiled
 from .lanes import OWN, point_at
-from .maths import clamp
+from .maths import blend, clamp
 from .motion import CRAWL_MPS, Memory, Motion
 from .records import Table
 from .route import Station, locate
@@ -18,6 +18,7 @@ _HURRIED_SHIFT_RATE_PER_S = 3.0
 _LANE_RATE_PER_S = 2.0
 _FULL_RATE_MPS = 15.0
 _LANE_PREVIEW_S = 0.8
+_SWERVE_URGENCY = 1.7
 # Running wide takes this much from the acceleration before the brakes come on, and at most this.
 _FULL_THROTTLE_MPS2 = 8.0
 _HARDEST_SLOWING_MPS2 = 7.0
@@ -99,6 +100,34 @@ def _wanted_speed_mps(
 
 
 @compiled
+def _swerve(
+    sensors: Sensors,
+    motion: Motion,
+    routes: Table,
+    station: Station,
+    limit_mps: float,
+    settings: Settings,
+    memory: Memory,
+) -> Target:
+    """Leave the line for a fixed offset, from which the car will merge again."""
+    rejoin_line(sensors, motion, routes, memory)
+    speed_mps = max(sensors.speed_mps, CRAWL_MPS)
+    ahead_m = sensors.distance_m + speed_mps * _LANE_PREVIEW_S
+    side = math.copysign(1.0, memory.swerve_m)
+    for distance_m in (sensors.distance_m, ahead_m):
+        limit_mps = min(limit_mps, point_at(routes, distance_m, 1.0, side).speed_mps)
+    road_per_m = station.road_curvature_per_m
+    # The steering closes on an offset gently; near an obstacle it has to be asked for more.
+    wanted_m = blend(motion.offset_m, memory.swerve_m, _SWERVE_URGENCY)
+    return Target(
+        wanted_m,
+        motion.heading_rad + sensors.angle_rad,
+        road_per_m / max(1.0 - road_per_m * motion.offset_m, 0.3),
+        (limit_mps - sensors.speed_mps) / settings.speed_preview_s,
+    )
+
+
+@compiled
 def aim(
     sensors: Sensors,
     motion: Motion,
@@ -113,6 +142,8 @@ def aim(
     progress_mps = speed_mps * routes[OWN, 1].distance_m / station.step_m
     sideways_mps, sideways_mps2 = _drift(sensors, motion, routes, memory)
     line = point_at(routes, sensors.distance_m, memory.margin, memory.lane)
+    if not math.isnan(memory.swerve_m):
+        return _swerve(sensors, motion, routes, station, limit_mps, settings, memory)
     memory.shift_m = clamp(
         memory.shift_m,
         min(station.rightmost_m - line.offset_m, 0.0),

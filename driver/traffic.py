@@ -29,7 +29,6 @@ _SPARE_BRAKING_MPS2 = 6.0
 _STANDING_BRAKING_MPS2 = 11.0
 _HEADWAY_S = 0.08
 _SLOW_RIVAL_MPS = 8.0
-_STEERING_ROOM_M = 7.0  # to get round a car that has stopped
 _CREEP_MPS = 4.0
 _YIELD_S = 3.0
 
@@ -87,7 +86,8 @@ def choose_lane(
         for index in range(len(rivals)):
             rival: Rival = rivals[index]
             reach_m = _PULL_OUT_M + max(sensors.speed_mps - rival.speed_mps, 0.0) * _PULL_OUT_S
-            if rival.sightings > 0 and -car.length_m - 1.0 < rival.gap_m < car.length_m + reach_m:
+            racing = rival.sightings > 0 and not rival.standing
+            if racing and -car.length_m - 1.0 < rival.gap_m < car.length_m + reach_m:
                 cost += _lack_of_room(sensors, motion, routes, lane, rival, car, memory)
         if cost < least_cost:
             best_lane, least_cost = lane, cost
@@ -108,17 +108,18 @@ def following_limit_mps(
     limit_mps = NO_LIMIT_MPS
     for index in range(len(rivals)):
         rival: Rival = rivals[index]
-        if rival.sightings == 0 or rival.gap_m < 0.6 * car.length_m:
+        if rival.sightings == 0 or rival.standing or rival.gap_m < 0.6 * car.length_m:
             continue
         there = point_at(routes, sensors.distance_m + rival.gap_m, memory.margin, memory.lane)
         far = clamp(rival.gap_m / _NEAR_M, 0.0, 1.0)
         own_m = blend(motion.offset_m, there.offset_m + memory.shift_m, far)
-        doubt_m = 0.02 * rival.gap_m  # a sector widens with distance
+        slow = clamp(1.0 - rival.speed_mps / _SLOW_RIVAL_MPS, 0.0, 1.0)
+        # A sector widens with distance, and there is less time to correct for a slow car.
+        doubt_m = blend(0.02, 0.06, slow) * rival.gap_m
         if abs(own_m - rival.offset_m) > car.width_m + _TOUCHING_ROOM_M + doubt_m:
             continue
-        slow = clamp(1.0 - rival.speed_mps / _SLOW_RIVAL_MPS, 0.0, 1.0)
         nose_m = rival.gap_m - car.length_m - _NOSE_ROOM_M
-        room_m = nose_m - _HEADWAY_S * sensors.speed_mps - slow * _STEERING_ROOM_M
+        room_m = nose_m - _HEADWAY_S * sensors.speed_mps
         braking_mps2 = station.friction * blend(_SPARE_BRAKING_MPS2, _STANDING_BRAKING_MPS2, slow)
         closing_mps = min(math.sqrt(2 * braking_mps2 * max(room_m, 0.0)), 1.5 * room_m)
         # The rival's speed is along the centre line, and ours is not.

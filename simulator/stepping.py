@@ -114,8 +114,12 @@ def read_action(seat: Seat, action: Action) -> None:
 
 @compiled
 def is_out(seat: Seat) -> bool:
-    """Wrecked, out of fuel, or put out for being slow."""
-    return car_at(seat.car).state & CAR_NOT_SIMULATED != 0
+    """Wrecked, out of fuel, put out for being slow, or lost by the physics.
+
+    Very rarely TORCS finds a collision that has no direction, and the car's position becomes NaN.
+    """
+    car = car_at(seat.car)
+    return car.state & CAR_NOT_SIMULATED != 0 or bool(np.isnan(car.x_m))
 
 
 @compiled
