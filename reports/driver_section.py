@@ -83,7 +83,7 @@ def _categories(categories: Mapping[str, Any]) -> Chart:
     ]
     return Chart(
         "Examples in each category",
-        "The higher a section's number, the more the road in view turns.",
+        "A higher section has more turning in view. Mirror images count too.",
         bars,
         {"xaxis": {"type": "multicategory"}, "yaxis": axis("examples"), "hovermode": "x"},
     )

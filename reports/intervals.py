@@ -9,7 +9,7 @@ from .sections import Chart, Json, axis, colour, label, rounded
 
 _ROW_PX, _FRAME_PX = 24, 100
 _SERIES_PX = 6  # more for each further series in a row
-_LONGEST_LABEL = 26  # letters; more leaves no room for the chart on a phone
+_LONGEST_LABEL = 34  # letters; more leaves little room for the chart on a phone
 _FAILED_SHARE = 0.14  # of the width, for the column of failures
 
 
@@ -33,14 +33,20 @@ def interval_chart(
     for index, name in enumerate(series):
         own = [mark for mark in marks if mark.series == name]
         shift = (index - (len(series) - 1) / 2) * 0.6 / len(series)
-        style = {"mode": "markers", "name": label(name), "legendgroup": index, "hoverinfo": "text"}
+        style = {
+            "mode": "markers",
+            "name": label(name),
+            "legendgroup": str(index),
+            "hoverinfo": "text",
+        }
         measured = [mark for mark in own if mark.value is not None]
         failed = [mark for mark in own if mark.failed]
-        for chosen, settings in ((measured, _dots(measured)), (failed, _crosses(failed))):
+        crosses = _crosses(failed) | {"showlegend": not measured}
+        for chosen, settings in ((measured, _dots(measured)), (failed, crosses)):
             settings["marker"]["color"] = colour(index)
             places = [rows[mark.row] + shift for mark in chosen]
-            data.append(style | settings | {"y": places, "text": list(map(_hover, chosen))})
-        data[-1]["showlegend"] = not measured
+            if chosen:  # no crosses must mean no second axis, or it would cover the first
+                data.append(style | settings | {"y": places, "text": list(map(_hover, chosen))})
     layout = _layout(measure, list(rows), any(mark.failed for mark in marks))
     layout["showlegend"] = len(series) > 1
     if level is not None:
@@ -84,6 +90,7 @@ def _layout(measure: str, rows: Sequence[str], failures: bool) -> Json:
             "tickvals": list(range(len(rows))),
             "ticktext": list(map(label, short)),
             "range": [len(rows) - 0.5, -0.5],
+            "zeroline": False,
         },
     }
     if failures:

@@ -23,7 +23,6 @@ class Chart:
     data: list[Json]
     layout: Json
     height_px: int = 300
-    wide: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,6 @@ class Listing:
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
-    folded: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Sorting the paths given to a report into laps, drivers and results, and reading the results."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +11,13 @@ from ..driver.files import MALFORMED, check_format
 from ..recordings.folder import lap_files
 from ..recordings.lap import SUFFIX
 from .bench_section import bench_section
-from .sections import Json, Section
+from .sections import Section
+from .study_section import study_section
 
 MOST_LAPS = 1000
 LARGEST_RESULTS_BYTES = 16_000_000
 _RESULTS_VERSION = 1
-_RESULTS: dict[str, Callable[[str, Json], Section]] = {"bench": bench_section}
+_RESULTS = {"bench": bench_section, "study": study_section}
 _GZIP_MAGIC = b"\x1f\x8b"  # a driver's file may have any name
 
 
@@ -61,7 +62,7 @@ def well_formed(path: Path) -> Iterator[None]:
     except (*MALFORMED, AttributeError) as error:
         raise GhostlapError(
             f"{path} is not ghostlap's laps, driver or results, or is cut off or damaged; "
-            "give what 'ghostlap record', 'train', 'bench' or 'study' wrote"
+            "give what 'ghostlap record', 'train', 'bench' or 'study' wrote, but not CSV"
         ) from error
 
 

@@ -8,8 +8,9 @@ from ..driver.grip import NO_LIMIT_MPS
 from ..driver.line import stations_m
 from ..driver.plan import Plan
 from ..driver.records import Floats
+from ..driver.ticks import COUNTDOWN_BELOW_S
 from ..driver.timing import LapResult
-from ..recordings.lap import COUNTDOWN_BELOW_S, Lap
+from ..recordings.lap import Lap
 
 # A lap whose first tick is this near the line, by clock and by distance, was logged from its start.
 _FROM_THE_START_S, _FROM_THE_START_M = 1.0, 100.0

@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ghostlap.driver.driver import load_driver, save_driver
+from ghostlap.driver.driver import save_driver
 from ghostlap.driver.grip import NO_LIMIT_MPS
 from ghostlap.driver.plan import CONTROLLERS_VERSION, Practised
 from ghostlap.driver.stock import stock_track
 from ghostlap.recordings.lap import save_lap
+from ghostlap.training.study_summary import MEASURES, summarise
+from ghostlap.training.train import TrainingOptions, train
 
 TRACK = "g-track-1"
 MARKUP = '</script><!--<img src=x onerror=alert(1)><b>&amp; %{x} {{ 1 }} "'
@@ -26,7 +28,6 @@ def point_at(page, selector, across=0.5, down=0.5):
 
 
 def hover_label(page, selector):
-    page.locator("figure", has=page.locator(selector)).first.scroll_into_view_if_needed()
     point_at(page, selector)
     return page.locator(".hovertext").first.text_content()
 
@@ -131,8 +132,10 @@ def test_each_track_has_a_section_and_odd_laps_and_names_fit_a_phone(
     assert fits_the_screen(page)
 
 
-def test_a_practised_driver_is_drawn_on_its_track_without_any_laps(open_report, tmp_path):
-    driver = load_driver()
+def test_a_practised_driver_shows_its_training_and_its_track_without_any_laps(
+    open_report, teacher_laps, tmp_path
+):
+    driver = train(teacher_laps(TRACK), TrainingOptions(iterations=20))
     plan = driver.plan(stock_track(TRACK))
     ones = np.ones_like(plan.offset_m)
     plan = replace(
@@ -150,6 +153,17 @@ def test_a_practised_driver_is_drawn_on_its_track_without_any_laps(open_report, 
     assert readings(page, "offset_m")[0] == pytest.approx(planned_m, abs=0.3)
     assert not page.is_visible(".gap_s")
     assert not page.is_visible(".replay")
+
+    page.locator("figure").last.scroll_into_view_if_needed()
+    page.locator("figure .main-svg").last.wait_for()
+    errors, categories, *layers = page.locator("figure .plot").evaluate_all(
+        "plots => plots.map(plot => plot.data.map(series => series.y))"
+    )
+    assert errors[1] == pytest.approx(driver.training["history"]["held_out"], abs=1e-6)
+    counts = driver.training["counts"]
+    assert list(map(sum, categories)) == [counts["selection"], counts["mirroring"]]
+    assert [sum(bars) for (bars,) in layers] == [(driver.lookahead.size + 1) * 8, 9 * 2]
+    assert hover_label(page, "figure:last-child .nsewdrag").split()[1] == "near"
 
 
 def test_bench_results_show_failures_and_intervals_and_keep_names_as_text(open_report, tmp_path):
@@ -178,3 +192,19 @@ def test_bench_results_show_failures_and_intervals_and_keep_names_as_text(open_r
     assert tracks.locator(".x2y .point").count() == 2
     assert page.locator("td", has_text="no clean lap").count() == 2
     assert fits_the_screen(page)
+
+
+def test_study_results_rank_the_drivers_with_intervals(open_report, tmp_path):
+    race = dict.fromkeys(MEASURES, 1.0) | {"group": "unseen"}
+    trials = [
+        {"driver": driver, "seed": seed, "races": [race | {"lap_time_s": time_s + seed}]}
+        for driver, time_s in (("slow", 90), ("<b>quick</b>", 80))
+        for seed in range(3)
+    ]
+    results = {"format": "ghostlap study", "version": 1, "seeds": 3, "laps": []}
+    (tmp_path / "study.json").write_text(json.dumps(results | {"summary": summarise(trials)}))
+    page = open_report(tmp_path / "study.json")
+
+    assert hover_label(page, ".point") == "<b>quick</b>81.000 (78.516 to 83.484)"
+    assert page.locator("figure:first-child .xerror").count() == 2
+    assert page.locator("figure h3").last.text_content() == "Lap time: unseen"
