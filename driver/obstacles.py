@@ -45,7 +45,7 @@ def _choose_side(
 def avoid_obstacles(
     sensors: Sensors, motion: Motion, routes: Table, rivals: Table, car: Car, memory: Memory
 ) -> float:
-    """Set the lane and the offset to swerve to, if any; return the speed that standing cars allow."""
+    """Set any lane or offset to swerve to; return the speed that standing cars allow."""
     limit_mps, nearest_m = NO_LIMIT_MPS, _SWERVE_M + _LANE_CHANGE_S * max(sensors.speed_mps, 0.0)
     touching_m = (car.length_m + car.width_m) / 2
     room_m = touching_m + _SIDE_ROOM_M

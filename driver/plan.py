@@ -20,6 +20,10 @@ from .track import Track
 CONTROLLERS_VERSION = 1
 # Any slower, and the car would be taken for stuck.
 SLOWEST_TARGET_MPS = 4.0
+# A Plan that has never been tried allows for crests being sharper than the smoothed map has them,
+# and for the car staying light beyond them. More is safer on hilly tracks, and slower.
+_CREST_SHARPNESS = 1.6
+_FLIGHT_STATIONS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,11 +88,21 @@ class Plan:
 
 
 def speed_cap_mps(
-    track: Track, car: str, offset_m: Floats, cornering: Floats | float, braking: Floats | float
+    track: Track,
+    car: str,
+    offset_m: Floats,
+    cornering: Floats | float,
+    braking: Floats | float,
+    *,
+    wary_of_crests: bool = False,
 ) -> Floats:
     """The grip cap along a line, counting on these shares of the modelled grip."""
     cars, zeros = stock_car(car), np.zeros(len(offset_m))
     route = build_route(track, cars[0], offset_m, zeros)
+    if wary_of_crests:
+        dips = route["dip_per_m"][:-1]
+        crests = np.min([np.roll(dips.clip(max=0), late) for late in range(_FLIGHT_STATIONS)], 0)
+        dips[:] = np.minimum(dips, _CREST_SHARPNESS * crests + dips.clip(min=0) / 2)
     return grip_cap_mps(route, cars, zeros + cornering, zeros + braking)
 
 
@@ -105,6 +119,8 @@ def plan_from_network(
         return Plan(track, car, speed_mps, offset_m, overrides)
     limits = offset_limits(track, stock_car(car)[0], settings.edge_margin_m)
     offset_m = smooth_line(track, offset_m, speed_mps * settings.smoothing_s, *limits)
-    cap_mps = speed_cap_mps(track, car, offset_m, settings.cornering_grip, settings.braking_grip)
+    cap_mps = speed_cap_mps(
+        track, car, offset_m, settings.cornering_grip, settings.braking_grip, wary_of_crests=True
+    )
     capped_share = float(np.mean(cap_mps < speed_mps))
     return Plan(track, car, np.minimum(speed_mps, cap_mps), offset_m, overrides, capped_share)

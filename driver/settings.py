@@ -14,7 +14,7 @@ class Settings(Record):
     # From a network's outputs to a Plan
     smoothing_s: float = 0.8  # longer calms the line, and follows the network less closely
     edge_margin_m: float = 1.1  # from the car's centre; less puts wheels on the verge
-    cornering_grip: float = 1.02  # share of the modelled grip; more is faster, until it slides
+    cornering_grip: float = 1.0  # share of the modelled grip; more is faster, until it slides
     braking_grip: float = 0.85  # the same under braking
 
     # Steering

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..driver.errors import GhostlapError, unknown_name
+from ..driver.files import check_writable
 from . import options
 from .output import counted, print_json, print_table, progress_bar
 
@@ -60,6 +61,7 @@ def command(
     driver: Annotated[
         list[str] | None, Option(metavar="NAME", help="Only this driver; can be repeated.")
     ] = None,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> None:
     """Compare the preprocessing methods by racing the drivers that they make.
@@ -70,10 +72,11 @@ def command(
     """
     if sources and teacher:
         raise GhostlapError("the study learns from laps or from a teacher; give only one of them")
-    if output is not None and output.is_dir():
-        raise GhostlapError(f"{output} is a folder; give the name of a file to write")
+    if output is not None:
+        check_writable(output)
     import platformdirs
 
+    from ..racing.cluster import on_cluster
     from ..recordings.folder import load_laps
     from ..training.study import TEACHER, save_study, study
     from ..training.study_design import DRIVERS
@@ -81,7 +84,7 @@ def command(
     for name in set(driver or ()) - DRIVERS.keys():
         raise unknown_name("driver", name, DRIVERS)
     checkpoint = Path(f"{output or platformdirs.user_cache_path('ghostlap') / 'study'}.unfinished")
-    with progress_bar("Training and racing") as progress:
+    with progress_bar("Training and racing") as progress, on_cluster(cluster):
         results = study(
             load_laps(*sources) if sources else None,
             teacher=teacher or TEACHER,

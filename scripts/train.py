@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..driver.errors import GhostlapError
+from ..driver.files import check_writable
 from . import learning, options
 from .output import counted, print_json, print_table, progress_bar
 
@@ -51,9 +52,7 @@ def command(
         list[Path],
         Argument(metavar="(LAPS | EXAMPLES.csv)...", help="Folders of laps, or files of examples."),
     ],
-    output: Annotated[
-        Path, Option("-o", "--output", metavar="DRIVER", help="The driver file to write.")
-    ],
+    output: options.DriverOutput,
     preset: learning.Preset = "default",
     hidden: Annotated[
         str | None, Option(metavar="N[,N]", help="Neurons in each hidden layer.  [default: 8]")
@@ -85,6 +84,7 @@ def command(
     mirror: learning.Mirror = None,
     normalisation: learning.Normalisation = None,
     seed: options.Seed = 0,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> None:
     """Train a driver on recorded laps.
@@ -96,6 +96,7 @@ def command(
     """
     from ..driver.driver import save_driver
     from ..preprocessing.example_file import is_example_file, load_examples
+    from ..racing.cluster import on_cluster
     from ..recordings.folder import load_laps
     from ..training.search import HIDDEN_SIZES, train_best
     from ..training.train import TrainingOptions, train
@@ -108,7 +109,8 @@ def command(
     chosen = TrainingOptions(
         preset, layers, mirror, seed, iterations, restarts, patience, tolerance, steps
     )
-    with progress_bar("Training") as progress:
+    check_writable(output)
+    with progress_bar("Training") as progress, on_cluster(cluster):
         laps = load_laps(*(source for source in sources if not is_example_file(source)))
         files = [load_examples(source) for source in sources if is_example_file(source)]
         if search:
