@@ -73,6 +73,7 @@ class Client:
         host, port = parse_address(address)
         self.address = f"{host}:{port}"
         self.tick = unknown_ticks(1)
+        self.tick[[field.name for field in ACTION.fields]] = 0.0
         self.restarting = False  # whether the last race ended in a restart
         self._row = as_matrix(self.tick)[0]
         self._arrival = unknown_ticks(1)

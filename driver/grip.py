@@ -67,11 +67,13 @@ def grip_cap_mps(route: Table, cars: Table, cornering: Floats, braking: Floats) 
     """The highest speed at each station from which the car can still follow the line.
 
     `cornering` and `braking` are the shares of the modelled grip to count on at each station.
+    The route's own speeds are a ceiling.
     """
     count, car = len(route) - 1, cars[0]
     cap_mps = np.empty(count)
     for index in range(count):
-        cap_mps[index] = _corner_speed_mps(route[index], car, cornering[index])
+        corner_mps = _corner_speed_mps(route[index], car, cornering[index])
+        cap_mps[index] = min(corner_mps, route[index].speed_mps)
     slowest = int(cap_mps.argmin())
     for step in range(1, count):
         index = (slowest - step) % count

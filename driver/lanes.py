@@ -49,7 +49,7 @@ def all_routes(plan: Plan) -> Table:
     for (pace, cornering, braking), (low_m, high_m) in variants:
         wanted_m = np.clip(plan.offset_m, low_m, high_m)
         offset_m = smooth_line(track, wanted_m, reach_m, low_m, high_m, passes=1)
-        cap_mps = speed_cap_mps(track, plan.car, offset_m, cornering, braking)
+        cap_mps = speed_cap_mps(track, plan.car, offset_m, cornering, braking, wary_of_crests=True)
         routes.append(build_route(track, car, offset_m, np.minimum(cap_mps, pace * plan.speed_mps)))
     return np.stack(routes)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .grip import grip_cap_mps
+from .grip import NO_LIMIT_MPS, grip_cap_mps
 from .line import smooth_line, stations_m
 from .lookahead import Lookahead
 from .network import Network
@@ -94,11 +94,12 @@ def speed_cap_mps(
     cornering: Floats | float,
     braking: Floats | float,
     *,
+    ceiling_mps: Floats | float = NO_LIMIT_MPS,
     wary_of_crests: bool = False,
 ) -> Floats:
     """The grip cap along a line, counting on these shares of the modelled grip."""
     cars, zeros = stock_car(car), np.zeros(len(offset_m))
-    route = build_route(track, cars[0], offset_m, zeros)
+    route = build_route(track, cars[0], offset_m, zeros + ceiling_mps)
     if wary_of_crests:
         dips = route["dip_per_m"][:-1]
         crests = np.min([np.roll(dips.clip(max=0), late) for late in range(_FLIGHT_STATIONS)], 0)

@@ -80,7 +80,6 @@ def _check_server(address: str) -> str:
             ) from None
         # The handshake has started the race; a restart gives the seat back.
         while client.receive():
-            client.tick[["accel", "brake", "gear_request", "steer", "clutch", "focus_deg"]] = 0
             client.tick["meta"] = 1
             client.send()
     return f"an SCR server at {client.address} has a free seat; its race was restarted"

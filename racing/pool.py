@@ -7,32 +7,32 @@ from contextlib import contextmanager
 from ..simulator.host import Simulator
 from ..simulator.race import Race
 
-_idle: list[Simulator] = []
+# Each takes about 200 MB. The study goes round six tracks.
+_MOST_IDLE_RACES = 6
+
+_idle: dict[Race, list[Simulator]] = {}  # the race that was used last comes last
 _lock = threading.Lock()
 
 
 @contextmanager
 def borrowed(race: Race) -> Iterator[Simulator]:
-    """An idle simulator of this race, or else a new one, which takes the place of another's."""
+    """An idle simulator of this race, or else a new one."""
     with _lock:
-        ready = [simulator for simulator in _idle if simulator.race == race] or _idle
-        simulator = ready[0] if ready else None
-        if simulator is not None:
-            _idle.remove(simulator)
-    if simulator is None or simulator.race != race:
-        if simulator is not None:
-            simulator.close()
-        simulator = Simulator(race)
+        found = _idle[race].pop() if _idle.get(race) else None
+    simulator = found or Simulator(race)
     try:
         yield simulator
     except BaseException:
         simulator.close()
         raise
     with _lock:
-        _idle.append(simulator)
+        _idle[race] = [*_idle.pop(race, []), simulator]
+    close_idle(keep=_MOST_IDLE_RACES)
 
 
-def close_idle() -> None:
+def close_idle(keep: int = 0) -> None:
+    """Close the idle simulators, but for those of the `keep` races that were used last."""
     with _lock:
-        while _idle:
-            _idle.pop().close()
+        while len(_idle) > keep:
+            for simulator in _idle.pop(next(iter(_idle))):
+                simulator.close()

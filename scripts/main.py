@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -22,8 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in _COMMANDS:
-    if find_spec(f".{_name}", __package__):
-        app.command(_name.rstrip("_"))(import_module(f".{_name}", __package__).command)
+    app.command(_name.rstrip("_"))(import_module(f".{_name}", __package__).command)
 
 
 def main() -> None:

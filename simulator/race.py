@@ -45,7 +45,10 @@ def names_a_file(track: str) -> bool:
 
 def track_file(track: str, torcs: Installation) -> Path:
     if not names_a_file(track):
-        stock = stock_track(track)
+        try:
+            stock = stock_track(track)
+        except GhostlapError as error:
+            raise GhostlapError(f"{error} Any other track needs its XML file.") from None
         path = torcs.data / "tracks" / stock.category / stock.name / f"{stock.name}.xml"
         if not path.is_file():
             raise GhostlapError(f"this TORCS lacks {stock.name}; reinstall the torcs-data package")

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ..driver.driver import Driver
 from ..driver.errors import GhostlapError
+from ..driver.grip import NO_LIMIT_MPS
 from ..driver.line import smooth_line, stations_m
 from ..driver.plan import Plan
 from ..driver.route import offset_limits
@@ -33,6 +34,8 @@ _STAGES = ((0.12, None), (0.45, 1.0), (0.55, None), (1.0, 0.6))
 _EXAM_EVERY = 0.1  # of the budget
 # A candidate that fails its exam is tried again with these margins.
 _FALLBACK_MARGINS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0)
+_MOST_CALMING_ROUNDS = 20  # the last resort, on tracks of jumps
+_ROUNDING_MPS = 0.5
 _RUN_UP_MPS2 = 2.5
 
 
@@ -64,7 +67,10 @@ DEFAULT_OPTIONS = PracticeOptions()
 def _first_candidate(plan: Plan) -> Candidate:
     if plan.practised is not None:
         settings = {name: value for name, value in plan.settings.items() if name != "margin"}
-        return Candidate(plan.offset_m, plan.practised.cornering, plan.practised.braking, settings)
+        shares = plan.practised.cornering, plan.practised.braking
+        free = Candidate(plan.offset_m, shares[0], shares[1], settings)
+        calmed = plan.speed_mps < free.plan(plan.track, plan.car).speed_mps - _ROUNDING_MPS
+        return replace(free, ceiling_mps=np.where(calmed, plan.speed_mps, NO_LIMIT_MPS))
     cars, ones = stock_car(plan.car), np.ones(len(plan.offset_m))
     limits = offset_limits(plan.track, cars[0], _FIRST_EDGE_M)
     allowance = Allowance(_FIRST_CORNERING * ones, _FIRST_BRAKING * ones, *limits)
@@ -119,22 +125,36 @@ class _Session:
         )
         return Trial(conditions, run_up_m, track.length_m)
 
-    def _examine(self, candidate: Candidate, margins: tuple[float, ...] = ()) -> None:
-        """Keep a candidate if it passes, as it is or with the least of `margins`."""
+    def _examine(self, candidate: Candidate, margins: tuple[float, ...] = ()) -> bool:
+        """Keep a candidate if it passes, as it is or with the least of `margins`.
+
+        Returns whether that is settled: it passed, or it is too slow to be worth making safer.
+        """
         for margin in (0.0, *margins):
             careful = replace(candidate, settings={**candidate.settings, "margin": margin})
             exam = trials.examine(self._race, careful, self._options.standing, self.best_s)
             if exam.plan is not None:
                 self.best, self.best_s = exam.plan, exam.lap_time_s
             if math.isfinite(exam.lap_time_s):
-                return
+                return True
+        return False
+
+    def _calm(self, candidate: Candidate) -> Candidate:
+        """Slow a candidate down wherever it goes wrong, until it passes."""
+        for _ in range(_MOST_CALMING_ROUNDS):
+            candidate = trials.calmed(self._race, candidate)
+            if self._examine(candidate):
+                break
+        return candidate
 
     def run(self, parallel: Parallel) -> None:
         track, car, seed = self._given.track, self._given.car, self._options.seed
         self._progress(0.0, self.best_s)
-        candidate = _first_candidate(self._given)
+        candidate = first = _first_candidate(self._given)
         next_exam = _EXAM_EVERY
         for stage, (end, spread) in enumerate(_STAGES):
+            if stage == 1 and self.best is None and not self._examine(candidate, _FALLBACK_MARGINS):
+                candidate = self._calm(first)
             stage_seed = (seed * len(_STAGES) + stage) * 1000 % 2**31
             search = (
                 SettingsSearch(candidate, stage_seed)

@@ -6,7 +6,7 @@ import numpy as np
 import piqp
 from scipy import sparse
 
-from ..driver.grip import COMBINED_EXPONENT, grip_cap_mps
+from ..driver.grip import COMBINED_EXPONENT, NO_LIMIT_MPS, grip_cap_mps
 from ..driver.line import curvature_jacobian, line_shape, next_station, step_jacobian
 from ..driver.maths import GRAVITY_MPS2
 from ..driver.records import Floats, Table
@@ -67,7 +67,7 @@ def _improve(
     track: Track, cars: Table, offset_m: Floats, allowance: Allowance, reach_m: float
 ) -> Floats:
     count = len(offset_m)
-    route = build_route(track, cars[0], offset_m, np.zeros(count))
+    route = build_route(track, cars[0], offset_m, np.full(count, NO_LIMIT_MPS))
     cap_mps = grip_cap_mps(route, cars, allowance.cornering, allowance.braking)
     speed = reachable_mps(route, cars, cap_mps)
     limits, faster = limits_along(route, cars, speed), limits_along(route, cars, speed + 1)

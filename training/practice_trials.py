@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..driver.grip import NO_LIMIT_MPS
 from ..driver.line import stations_m
+from ..driver.maths import blurred
 from ..driver.pilot import new_pilot
 from ..driver.plan import CONTROLLERS_VERSION, Plan, Practised, speed_cap_mps
 from ..driver.records import Floats, Table
@@ -20,6 +22,7 @@ from ..simulator.engine import Engine, Place
 from ..simulator.loops import drive_race
 from ..simulator.race import Race
 from ..simulator.trials import Conditions, run_trial
+from .practice_model import reachable_mps
 
 LATE_SHARE = 0.01
 # Practice charges for coming nearer than this to an edge, or with the car's side to a wall.
@@ -28,6 +31,10 @@ _WALL_M = 0.3
 _SECONDS_PER_M_OVER = 0.5  # for each second spent there
 _SECONDS_PER_FAULT = 0.3
 _SECONDS_PER_DAMAGE = 0.004
+# One round of calming: the stations before trouble that it covers, and what it leaves of the speed
+# and of the offset there.
+_CALMED_STATIONS = 20
+_CALMED_SPEED, _CALMED_OFFSET = 0.92, 0.8
 _SLOWEST_TRIAL_MPS = 12.0
 
 
@@ -39,11 +46,14 @@ class Candidate:
     cornering: Floats
     braking: Floats
     settings: Mapping[str, float]
+    ceiling_mps: Floats | float = NO_LIMIT_MPS  # for jumps and bumps, which grip does not explain
 
     def plan(self, track: Track, car: str) -> Plan:
         """Rounded as it will be stored, so that what is tried is what is kept."""
         offset_m = self.offset_m.round(4)
-        speed_mps = speed_cap_mps(track, car, offset_m, self.cornering, self.braking).round(2)
+        speed_mps = speed_cap_mps(
+            track, car, offset_m, self.cornering, self.braking, ceiling_mps=self.ceiling_mps
+        ).round(2)
         return Plan(track, car, speed_mps, offset_m, self.settings)
 
 
@@ -121,6 +131,10 @@ def _hardships(track: Track, car: str, length_m: float) -> Iterator[Conditions]:
         yield Conditions(grid_slot(track, slot), fuel_l, LATE_SHARE, seed=slot)
 
 
+def _unclean(samples: Table) -> Table:
+    return np.asarray(samples["fault"] | (np.abs(samples["track_position"]) > 1))
+
+
 def _standard_race(engine: Engine, plan: Plan, standing: bool) -> tuple[float, Table]:
     """The lap time, infinite unless every lap was clean, and the last lap's ticks."""
     laps = list(timed_laps(drive_race(engine, new_pilot(plan))))
@@ -147,7 +161,7 @@ def _examine(engine: Engine, candidate: Candidate, standing: bool, to_beat_s: fl
     for conditions in _hardships(track, car, length_m):
         samples = run_trial(engine, new_pilot(plan), conditions, length_m, _most_ticks(length_m))
         finished = samples["progress_m"][-1] - samples["progress_m"][0] >= length_m
-        if not finished or samples["fault"].any() or np.abs(samples["track_position"]).max() > 1:
+        if not finished or _unclean(samples).any():
             return Exam(None, np.inf)
     # Knowing where it should be, the car may now raise its own margin.
     lap_time_s, _ = _standard_race(engine, plan, standing)
@@ -164,6 +178,31 @@ def examine(race: Race, candidate: Candidate, standing: bool, to_beat_s: float) 
     """
     with borrowed(race) as simulator:
         return simulator.call(_examine, candidate, standing, to_beat_s)
+
+
+def _calmed(engine: Engine, candidate: Candidate) -> Candidate:
+    track, car = engine.track, engine.setup.grid[-1].car
+    plan, length_m = candidate.plan(track, car), 3 * track.length_m
+    before_trouble = np.zeros(len(plan.offset_m))
+    for conditions in (Conditions(), *_hardships(track, car, length_m)):
+        samples = run_trial(engine, new_pilot(plan), conditions, length_m, _most_ticks(length_m))
+        onsets = np.diff(_unclean(samples).astype(int), prepend=0) > 0
+        for station in _station_of(track, samples["progress_m"][onsets]):
+            before_trouble[np.arange(station - _CALMED_STATIONS, station + 1)] = 1
+    speed_mps = reachable_mps(plan.route(), stock_car(car), plan.speed_mps)
+    ceiling_mps = np.maximum(_CALMED_SPEED * speed_mps, _SLOWEST_TRIAL_MPS)
+    inwards = (1 - _CALMED_OFFSET) * blurred(np.roll(before_trouble, 5), _CALMED_STATIONS / 3)
+    return replace(
+        candidate,
+        offset_m=candidate.offset_m * (1 - inwards),
+        ceiling_mps=np.where(before_trouble, ceiling_mps, candidate.ceiling_mps),
+    )
+
+
+def calmed(race: Race, candidate: Candidate) -> Candidate:
+    """A little slower and more central wherever the candidate leaves the road or hits a wall."""
+    with borrowed(race) as simulator:
+        return simulator.call(_calmed, candidate)
 
 
 def _lap_time_s(engine: Engine, plan: Plan, standing: bool) -> float:

@@ -12,13 +12,14 @@ from joblib import Parallel, delayed
 from ..driver.errors import GhostlapError
 from ..driver.files import MALFORMED, check_format, replacing
 from ..driver.settings import settings_table
+from ..racing.pool import close_idle
 from ..recordings.lap import Lap
 from ..simulator.race import Race
 from .fitting import Progress, no_progress
 from .material import Material, gather
 from .options import TrainingOptions
 from .study_design import DRIVERS, TAUGHT_TRACKS, lap_sets, teachers_lap
-from .study_race import close_idle_simulators, score_race
+from .study_race import score_race
 from .study_summary import summarise
 from .train import train_on
 
@@ -114,7 +115,7 @@ def study(
             _save_checkpoint(done, checkpoint)
             progress(count / len(jobs))
     finally:
-        close_idle_simulators()
+        close_idle()
     trials = [label | done[key] for key, label in labels]
     return {
         "format": "ghostlap study",

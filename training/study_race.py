@@ -1,7 +1,5 @@
 """One race of the study, which has to cope with drivers that never finish."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any
 
@@ -11,17 +9,14 @@ from ..driver.driver import Driver
 from ..driver.pilot import Pilot, new_pilot
 from ..driver.records import Floats
 from ..driver.timing import timed_laps
+from ..racing.pool import borrowed
 from ..simulator.engine import Engine
-from ..simulator.host import Simulator
 from ..simulator.loops import drive_race
 from ..simulator.race import Race
 
 # A lap at a lower average speed is given up. Lower waits longer for cars that are stuck for good.
 SLOWEST_LAP_MPS = 10.0
 _SPUN_RAD, _STRAIGHTENED_RAD = np.pi / 2, np.pi / 6
-
-# Starting TORCS takes as long as several races, so each process keeps those that it has started.
-_idle: dict[Race, list[Simulator]] = {}
 
 
 def count_spins(angle_rad: Floats) -> int:
@@ -46,25 +41,8 @@ def drive_and_score(engine: Engine, pilot: Pilot) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def _borrowed(race: Race) -> Iterator[Simulator]:
-    waiting = _idle.setdefault(race, [])
-    try:
-        simulator = waiting.pop()
-    except IndexError:
-        simulator = Simulator(race)
-    yield simulator
-    waiting.append(simulator)  # after an error it is dropped, which closes it
-
-
 def score_race(driver: Driver, race: Race) -> dict[str, Any]:
-    with _borrowed(race) as simulator:
+    with borrowed(race) as simulator:
         plan = driver.plan(simulator.track, simulator.car)
         scores = simulator.call(drive_and_score, new_pilot(plan))
     return {"track": race.track, **scores, "capped_share": plan.capped_share}
-
-
-def close_idle_simulators() -> None:
-    while _idle:
-        for simulator in _idle.popitem()[1]:
-            simulator.close()
