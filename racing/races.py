@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ..driver.driver import Driver
@@ -36,15 +37,15 @@ def race_plan(
     return finish(simulator.track, plan.car, laps, ticks, plan)
 
 
-def _first_lap_fuel_l(engine: Engine, plan: Plan) -> float:
-    _, ticks = next(timed_laps(drive_race(engine, new_pilot(plan))))
+def _lap_fuel_l(engine: Engine, plan: Plan) -> float:
+    *_, (_, ticks) = islice(timed_laps(drive_race(engine, new_pilot(plan))), 2)
     return float(ticks["fuel_l"][0] - ticks["fuel_l"][-1])
 
 
 def _announce_fuel(simulator: Simulator, plan: Plan, say: Callable[[str], None]) -> None:
     laps, fuel_l = simulator.race.laps, stock_car(plan.car)[0]["start_fuel_l"]
     if laps * plan.track.length_m * MOST_FUEL_L_PER_M > fuel_l:
-        lap_l = simulator.call(_first_lap_fuel_l, plan)
+        lap_l = simulator.call(_lap_fuel_l, plan)
         if laps * lap_l > fuel_l:
             say(
                 f"The fuel lasts about {int(fuel_l / lap_l)} of the {laps} laps, with no pit stops."
@@ -92,4 +93,5 @@ def race_over_udp(
         judged = background.submit(lambda: [lap for _, lap in server.run()])
         result = race_connected(driver, f"{LOOPBACK}:{server.ports[0]}", options, folder, say)
         complete = judged.result()
-    return replace(result, laps=complete + result.laps[len(complete) :])
+    # After our flag, the server goes on until every other car has finished.
+    return replace(result, laps=complete + result.laps[len(complete) : race.laps])

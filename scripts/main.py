@@ -1,5 +1,6 @@
 """The `ghostlap` command. Commands import what they need only when they run, so help is quick."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -25,6 +26,8 @@ for _name in _COMMANDS:
 
 
 def main() -> None:
+    # All matrices here are small, and idle BLAS threads cost start-up time and spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="ghostlap", standalone_mode=False)
     except GhostlapError as error:

@@ -65,7 +65,7 @@ def race_from(
     teacher: str | None = None,
 ) -> "Race":
     if track is None:
-        raise GhostlapError("say where: --track with a name from 'ghostlap tracks', or --connect")
+        raise GhostlapError("no track was given; add --track (see 'ghostlap tracks') or --connect")
     from ..simulator.race import Race
 
     return Race(track, car or Race.car, laps or Race.laps, names(opponents), teacher)

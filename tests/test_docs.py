@@ -37,7 +37,9 @@ def test_a_block_runs(tmp_path, language, code):
 
 def test_every_command_line_is_one_that_ghostlap_takes():
     commands = typer.main.get_command(app).commands
-    lines = [line for text in PAGES.values() for line in re.findall(r"^ *ghostlap .*", text, re.M)]
+    lines = [
+        line for text in PAGES.values() for line in re.findall(r"^(?: {4})?ghostlap .*", text, re.M)
+    ]
     for line in lines:
         _, name, *arguments = shlex.split(line, comments=True)
         commands[name].make_context(name, arguments)

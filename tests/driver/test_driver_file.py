@@ -26,7 +26,8 @@ def edited(tmp_path, edit):
 def test_a_driver_is_saved_as_it_was_loaded(tmp_path):
     save_driver(load_driver(), tmp_path / "copy")
     copy, original = (
-        gzip.decompress(path.read_bytes()) for path in (tmp_path / "copy", SHIPPED_DRIVER)
+        json.loads(gzip.decompress(path.read_bytes()))
+        for path in (tmp_path / "copy", SHIPPED_DRIVER)
     )
     assert copy == original
 
