@@ -44,9 +44,11 @@ def recognition() -> None:
     for name in ALL:
         for noisy in (False, True):
             folder = scratch()
-            result, _ = connect(DRIVER, Race(name), noisy=noisy, steps=200, folder=folder)
+            result, _ = connect(DRIVER, Race(name), noisy=noisy, steps=240, folder=folder)
             furthest_m = max(furthest_m, load_laps(folder)[-1].ticks["raced_m"][-1])
             right += result.track == name
+            if result.track != name:
+                print(f"{name}, {noisy=}: taken for {result.track}")
     print(f"{right} of {2 * len(ALL)} recognised, within {furthest_m:.0f} m")
 
 

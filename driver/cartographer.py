@@ -8,7 +8,7 @@ from .atlas import known_maps, save_survey
 from .compiled import compiled
 from .errors import GhostlapError
 from .recognition import Fit, check_maps, recognise_car
-from .records import Table
+from .records import Floats, Table
 from .sight import SURVEY_ANGLES_DEG, Sight, look
 from .stock import DEFAULT_CAR, car_name, stock_car, stock_cars
 from .survey import MOST_SEGMENTS, SEGMENT_M, Stretch, Surveyor, coverage, survey, surveyed_track
@@ -17,7 +17,9 @@ from .track import LONGEST_TRACK_M, SHORTEST_TRACK_M, SURVEYED, Track
 
 _SETTLING_TICKS = 20  # for noise to even out
 _LONGEST_GRID_M = 450.0
-_HILLS_SEEN_M = 80.0
+_HILLS_STEP_M, _HILLS_SEEN_M = 10.0, 100.0  # maps that differ only in their ground are compared so
+_ENOUGH_TRACTION = 500.0
+_FRICTION_TOLERANCE = 0.05
 _ENOUGH_COVERAGE = 0.95
 
 
@@ -35,7 +37,8 @@ def _observe(
     tick: Tick = ticks[0]
     surveyor: Surveyor = surveyors[0]
     look(tick, sights[0])
-    seen_hills = surveyor.raced_m < _HILLS_SEEN_M <= tick.raced_m
+    further = surveyor.raced_m // _HILLS_STEP_M < tick.raced_m // _HILLS_STEP_M
+    seen_hills = further and tick.raced_m < _HILLS_SEEN_M
     crossed = survey(tick, sights[0], cars[0], surveyor, stretches)
     height_m = surveyor.climbed_m - tick.ride_height_m
     rejected = check_maps(tick, sights[0], surveyor.length_m, height_m, segments, fits)
@@ -118,13 +121,29 @@ class Cartographer:
             surveyed=[one.category == SURVEYED for one in maps],
         )
 
+    def _friction_misfits(self, distance_m: float) -> Floats:
+        """Some stock tracks are one layout, once in asphalt and once in dirt."""
+        surveyor, misfits = self._surveyor[0], np.zeros(len(self._maps))
+        if (
+            surveyor["traction_weight"] > _ENOUGH_TRACTION
+            and surveyor["raced_m"] < _HILLS_SEEN_M + 10
+        ):
+            felt = surveyor["traction"] / surveyor["traction_weight"]
+            for index in np.flatnonzero(~self._fits["rejected"]):
+                one = self._maps[index]
+                friction = one.segments["friction"][one.index_at(np.array(distance_m))]
+                misfits[index] = (np.log(max(felt, 0.1) / friction) / _FRICTION_TOLERANCE) ** 2
+        return misfits
+
     def _best_fit(self, distance_m: float) -> Track | None:
         fits, length_m = self._fits, self._surveyor[0]["length_m"]
         # Until the line shows the length, the best guess is the map whose grid this would be.
         to_line_m = np.zeros(len(fits)) if length_m else (fits["length_m"] - distance_m).round()
         others = np.array([one is not self.track for one in self._maps])
-        hills = fits["climb_error_m2"] * np.where(others, 2, 1) + others
-        order = np.lexsort((hills, to_line_m * others, fits["surveyed"]))
+        ground = fits["climb_error_m2"] + self._friction_misfits(distance_m)
+        order = np.lexsort(
+            (ground * np.where(others, 2, 1) + others, to_line_m * others, fits["surveyed"])
+        )
         plausible = ~fits["rejected"] & ((to_line_m < _LONGEST_GRID_M) | ~others)
         return next((self._maps[index] for index in order if plausible[index]), None)
 

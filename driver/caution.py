@@ -9,9 +9,10 @@ from .ticks import TICK_S, Sensors
 
 # Each lesson adds to the margin, once per pause, and is forgotten slowly.
 _STRAY_LESSON = 0.08
+_OFF_ROAD_LESSON = 0.2
 _DAMAGE_LESSON = 0.1
 _LESSON_PAUSE_S = 1.5
-_FORGETTING_PER_S = 0.0005
+_FORGETTING_PER_S = 0.0001
 _MOST_LEARNED = 0.7
 _STRAY_M = 0.5  # from where the car drove in practice, towards the nearer edge
 _NEAR_EDGE_M = 1.0  # further in, straying does no harm
@@ -54,6 +55,10 @@ def update_margin(
         if damaged or strayed:
             memory.learned_margin += _DAMAGE_LESSON if damaged else _STRAY_LESSON
             memory.lesson_pause_s = _LESSON_PAUSE_S
+    off_road = abs(sensors.track_position) > 1.0
+    if off_road and not (memory.off_road or in_traffic) and memory.started:
+        memory.learned_margin += _OFF_ROAD_LESSON
+    memory.off_road = off_road
     forgotten = _FORGETTING_PER_S * motion.elapsed_s
     memory.learned_margin = clamp(memory.learned_margin - forgotten, 0.0, _MOST_LEARNED)
 

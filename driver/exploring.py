@@ -20,7 +20,7 @@ from .ticks import Tick
 from .track import Segment
 
 _STATIONS = 40
-_ASSUMED_FRICTION = 0.9
+_ASSUMED_FRICTION = 1.1  # for steering and pedals; too low a guess would hold the brakes back
 # About half of what a stock car has on dirt.
 _CORNERING_MPS2 = 7.0
 _BRAKING_MPS2 = 6.0

@@ -36,6 +36,7 @@ class Memory(Record):
     lesson_pause_s: float
     missed_share: float
     damage: float
+    off_road: bool
     brake_release: float  # by ABS, 0 to 1
     manoeuvre: int  # see recovery.py
     manoeuvre_s: float

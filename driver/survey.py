@@ -19,6 +19,7 @@ _LONGEST_TICK_S = 0.1
 _MOVING_MPS = 3.0
 _NEAREST_EDGE_M, _FURTHEST_EDGE_M = 0.8, 7.0
 _AIRBORNE_M = 0.012
+_STEADY_SLIP_MPS = 18.0  # any slower, and wheel speeds flutter
 _SETTLED_S = 0.25
 _NOISY_BEAMS_WEIGHT = 1e-3  # they count only where the wheels say nothing
 _LINEAR_SLIP = 0.12  # beyond this, a tyre's force says little about the road
@@ -50,6 +51,9 @@ class Surveyor(Record):
     steer: float
     yaw_radps: float
     rolling_s: float  # since the wheels were last off the ground
+    speed_mps: float
+    traction: float  # weighted sums, as in a Stretch
+    traction_weight: float
     climbed_m: float
     length_m: float  # 0 until the car has crossed the line
 
@@ -123,6 +127,28 @@ def _curvature_by_wheels(
 
 
 @compiled
+def _share_of_grip(slip: float, car: Car) -> float:
+    """The magic formula, with the shape that TORCS's cars have."""
+    stiff = slip * car.tyre_stiffness / 1.41
+    return math.sin(1.41 * math.atan(0.3 * stiff + 0.7 * math.atan(stiff)))
+
+
+@compiled
+def _traction(tick: Tick, accel_mps2: float, car: Car, surveyor: Surveyor) -> None:
+    """A rougher measure of friction that needs no turn: how much the driven wheels slip."""
+    expected_mps2 = 0.0
+    for axle in range(2):
+        spins = tick.wheel_spin_radps
+        rim_mps = (spins[2 * axle] + spins[2 * axle + 1]) / 2 * car.wheel_radius_m[axle]
+        grip_mps2 = axle_grip_mps2(car, axle, tick.speed_mps, 0.0, accel_mps2)
+        share = _share_of_grip(rim_mps / tick.speed_mps - 1, car)
+        expected_mps2 += share * grip_mps2 * car.weight_share[axle]
+    drag_mps2 = car.drag_kg_per_m * tick.speed_mps**2 / (car.mass_kg + car.start_fuel_l)
+    surveyor.traction += expected_mps2 * (accel_mps2 + drag_mps2)
+    surveyor.traction_weight += expected_mps2**2
+
+
+@compiled
 def _friction(
     tick: Tick, steer: float, yaw_radps: float, sideways_mps2: float, car: Car, stretch: Stretch
 ) -> None:
@@ -138,9 +164,7 @@ def _friction(
         combined = math.hypot(slip, rim_mps / tick.speed_mps - 1) + 1e-9
         if combined > _LINEAR_SLIP:
             return
-        # The magic formula, with the shape that TORCS's cars have.
-        stiff = combined * car.tyre_stiffness / 1.41
-        share = math.sin(1.41 * math.atan(0.3 * stiff + 0.7 * math.atan(stiff))) * slip / combined
+        share = _share_of_grip(combined, car) * slip / combined
         grip_mps2 = axle_grip_mps2(car, axle, tick.speed_mps, 0.0, 0.0)
         expected_mps2 += share * grip_mps2 * car.weight_share[axle]
     stretch.friction += expected_mps2 * sideways_mps2
@@ -174,6 +198,8 @@ def _measure(
         sliding_mps2 = (tick.lateral_speed_mps - surveyor.lateral_speed_mps) / elapsed_s
         sideways_mps2 = tick.speed_mps * mean_radps + sliding_mps2
         _friction(tick, surveyor.steer, yaw_radps, sideways_mps2, car, stretch)
+        if tick.speed_mps > _STEADY_SLIP_MPS:
+            _traction(tick, (tick.speed_mps - surveyor.speed_mps) / elapsed_s, car, surveyor)
     if math.isnan(stretch.height_m):
         stretch.height_m = surveyor.climbed_m - tick.ride_height_m
 
@@ -195,6 +221,7 @@ def survey(tick: Tick, sight: Sight, car: Car, surveyor: Surveyor, stretches: Ta
     surveyor.lap_time_s, surveyor.distance_m = tick.lap_time_s, tick.distance_m
     surveyor.raced_m, surveyor.angle_rad = tick.raced_m, tick.angle_rad
     surveyor.lateral_speed_mps, surveyor.yaw_radps = tick.lateral_speed_mps, yaw_radps
+    surveyor.speed_mps = tick.speed_mps
     surveyor.steer = tick.steer if math.isfinite(tick.steer) else 0.0
     return crossed
 

@@ -1,7 +1,7 @@
 """A chart with a row for each thing measured: dots, their intervals, and crosses for failures."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,7 +41,7 @@ def interval_chart(
         }
         measured = [mark for mark in own if mark.value is not None]
         failed = [mark for mark in own if mark.failed]
-        crosses = _crosses(failed) | {"showlegend": not measured}
+        crosses: dict[str, Any] = _crosses(failed) | {"showlegend": not measured}
         for chosen, settings in ((measured, _dots(measured)), (failed, crosses)):
             settings["marker"]["color"] = colour(index)
             places = [rows[mark.row] + shift for mark in chosen]

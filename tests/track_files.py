@@ -22,7 +22,9 @@ def altered(track, folder, *, friction=1.0, scale=1.0, mirrored=False):
     text = track_file(track, torcs).read_text(encoding="latin-1")
     surfaces = (torcs.data / "data/tracks/surfaces.xml").read_text(encoding="latin-1")
     text = text.replace("&default-surfaces;", re.sub(r"<\?xml.*?\?>", "", surfaces))
-    text = _scaled(_scaled(text, "friction", friction), "lg|radius|end radius", scale)
+    text = _scaled(
+        _scaled(text, "friction", friction), "lg|radius|end radius|profil steps length", scale
+    )
     if mirrored:
         text = re.sub(
             'val="(lft|rgt)"', lambda m: f'val="{"rgt" if m[1] == "lft" else "lft"}"', text

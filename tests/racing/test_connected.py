@@ -35,10 +35,16 @@ def free_port():
 
 @pytest.mark.parametrize(
     ("track", "car", "noisy"),
-    [("dirt-1", "car1-trb1", False), ("dirt-5", "car1-trb1", True), ("forza", "car1-ow1", True)],
+    [
+        ("eroad", "car1-trb1", True),
+        ("dirt-4", "car1-trb1", False),
+        ("dirt-1", "car1-trb1", False),
+        ("dirt-5", "car1-trb1", True),
+        ("forza", "car1-ow1", True),
+    ],
 )
 def test_the_track_and_the_car_are_recognised(driver, track, car, noisy):
-    result, said = connect(driver, Race(track, car), noisy=noisy, steps=200)
+    result, said = connect(driver, Race(track, car), noisy=noisy, steps=240)
     assert (result.track, result.car) == (track, car)
     assert f"Recognised the track: {track}." in said
 

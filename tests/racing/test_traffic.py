@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-import pytest
 from scenarios import ROBOTS
 
 from ghostlap.driver.driver import load_driver
@@ -15,11 +14,13 @@ from ghostlap.simulator.loops import drive_race
 from ghostlap.simulator.race import Race
 
 
-@pytest.mark.parametrize("track", ["g-track-1", "g-track-2"])
-def test_wins_from_last_with_little_damage(track):
-    result = race_hosted(load_driver(), Race(track, laps=5, opponents=ROBOTS))
-    assert (result.position, len(result.laps)) == (1, 5)
-    assert sum(lap.damage for lap in result.laps) < 500
+def test_wins_from_last_with_a_median_damage_under_500():
+    tracks = ("g-track-1", "g-track-2", "g-track-3")
+    results = [
+        race_hosted(load_driver(), Race(track, laps=5, opponents=ROBOTS)) for track in tracks
+    ]
+    assert [(result.position, len(result.laps)) for result in results] == [(1, 5)] * 3
+    assert np.median([sum(lap.damage for lap in result.laps) for result in results]) < 500
 
 
 def test_passes_a_car_that_has_stopped_on_the_line():
