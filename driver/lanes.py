@@ -30,13 +30,11 @@ class Point(NamedTuple):
     speed_mps: float
 
 
-def lone_routes(route: Table) -> Table:
-    """Routes with nothing to blend: for the published controllers, and quick trial laps."""
-    return np.stack([route] * 4)
+def all_routes(plan: Plan, last: int = RIGHT) -> Table:
+    """A row of stations for each of OWN, SAFE, LEFT and RIGHT.
 
-
-def all_routes(plan: Plan) -> Table:
-    """A row of stations for each of OWN, SAFE, LEFT and RIGHT."""
+    Those after `last` are copies of the Plan's own, which saves making them where they are unused.
+    """
     track, car = plan.track, stock_car(plan.car)[0]
     lowest_m, highest_m = offset_limits(track, car, _LANE_EDGE_M)
     variants = (
@@ -46,12 +44,12 @@ def all_routes(plan: Plan) -> Table:
     )
     routes = [plan.route()]
     reach_m = np.full(len(plan.offset_m), _REACH_M)
-    for (pace, cornering, braking), (low_m, high_m) in variants:
+    for (pace, cornering, braking), (low_m, high_m) in variants[:last]:
         wanted_m = np.clip(plan.offset_m, low_m, high_m)
         offset_m = smooth_line(track, wanted_m, reach_m, low_m, high_m, passes=1)
         cap_mps = speed_cap_mps(track, plan.car, offset_m, cornering, braking, wary_of_crests=True)
         routes.append(build_route(track, car, offset_m, np.minimum(cap_mps, pace * plan.speed_mps)))
-    return np.stack(routes)
+    return np.stack(routes + routes[:1] * (RIGHT - last))
 
 
 @compiled

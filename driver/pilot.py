@@ -10,7 +10,7 @@ from .compiled import compiled
 from .errors import GhostlapError
 from .gearbox import clutch, forward_gear
 from .grip import NO_LIMIT_MPS
-from .lanes import OWN, all_routes, lone_routes
+from .lanes import OWN, RIGHT, all_routes
 from .maths import single
 from .messages import NO_FOCUS_DEG
 from .motion import Memory, observe
@@ -48,16 +48,17 @@ def check_margin(margin: float) -> None:
         raise GhostlapError(f"a margin of {margin} is out of range; choose 0 (fastest) to 1")
 
 
-def new_pilot(plan: Plan, margin: float = 0.0, *, lone: bool = False) -> Pilot:
+def new_pilot(plan: Plan, margin: float = 0.0, *, last_route: int = RIGHT) -> Pilot:
     """`margin`, from 0 to 1, trades pace for safety.
 
-    A `lone` pilot is quick to make, but has no margin to raise and no lane to overtake in.
+    A pilot is made sooner with a `last_route` of SAFE, which leaves it no lane to overtake in, or
+    of OWN, which also leaves it no margin to raise.
     """
     check_margin(margin)
     settings = settings_table(plan.settings)
     outdated = plan.practised is not None and plan.practised.controllers != CONTROLLERS_VERSION
     settings["margin"] += margin + outdated * _OUTDATED_MARGIN
-    routes = lone_routes(plan.route()) if lone or settings[0].published_only else all_routes(plan)
+    routes = all_routes(plan, OWN if settings[0].published_only else last_route)
     if plan.practised is not None:
         routes["driven_m"][OWN, :-1] = plan.practised.driven_m
     car = stock_car(plan.car)

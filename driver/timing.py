@@ -7,6 +7,7 @@ import numpy as np
 
 from .errors import GhostlapError
 from .records import Table
+from .ticks import Tick, as_matrix
 
 # A server goes on for up to 2 s after the flag, which is not the start of another lap.
 RUN_OUT_S = 2.1
@@ -64,7 +65,7 @@ class LapTimer:
             self._batches.append(ticks[start:end])
             laps.append(self._close(ticks[end : end + 1]))
             start = end
-        self._batches.append(ticks[start:].copy())
+        self._batches.append(as_matrix(ticks[start:]).copy().view(Tick.dtype)[:, 0])
         return laps
 
     def finish(self) -> list[tuple[LapResult, Table]]:
@@ -75,7 +76,9 @@ class LapTimer:
         return [(result, ticks)] if result.number == 1 or result.time_s > RUN_OUT_S else []
 
     def _close(self, next_tick: Table | None) -> tuple[LapResult, Table]:
-        ticks = np.concatenate(self._batches, dtype=self._batches[0].dtype)
+        # As plain numbers, which numpy copies far faster than records.
+        rows = np.concatenate([as_matrix(batch) for batch in self._batches])
+        ticks = rows.view(Tick.dtype)[:, 0]
         result = judge(self._number, ticks, next_tick)
         self._number, self._batches = self._number + 1, []
         return result, ticks

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..driver.driver import Driver
+from ..driver.lanes import RIGHT, SAFE
 from ..driver.pilot import new_pilot
 from ..driver.plan import Plan
 from ..driver.stock import stock_car
@@ -30,7 +31,9 @@ def race_plan(
 ) -> RaceResult:
     """Drive a Plan in a simulator that is already running. Laps are added to `folder`."""
     keep, laps = lap_keeper(folder, BEAM_ANGLES_DEG), []
-    batches = simulator.stream(drive_race, new_pilot(plan, margin), with_beams=folder is not None)
+    alone = not simulator.race.opponents and simulator.race.seats == 1
+    pilot = new_pilot(plan, margin, last_route=SAFE if alone else RIGHT)
+    batches = simulator.stream(drive_race, pilot, with_beams=folder is not None)
     for lap, ticks in timed_laps(batches):
         laps.append(lap)
         keep(simulator.track, plan.car, lap, ticks)

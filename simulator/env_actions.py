@@ -70,7 +70,7 @@ def centre_line_pilot(track: Track, car: str) -> Pilot:
     plan = Plan(
         track, car, zeros + TOP_TARGET_MPS, zeros, {"offset_gain_per_s": 1 / POSITION_LAG_S}
     )
-    return new_pilot(plan, lone=True)
+    return new_pilot(plan, last_route=OWN)
 
 
 @compiled

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..driver.grip import NO_LIMIT_MPS
+from ..driver.lanes import OWN, SAFE
 from ..driver.line import stations_m
 from ..driver.maths import blurred
 from ..driver.pilot import new_pilot
@@ -82,7 +83,7 @@ def _station_of(track: Track, progress_m: Floats) -> Table:
 def _station_costs(engine: Engine, candidate: Candidate, trial: Trial) -> Floats:
     track, car = engine.track, engine.setup.grid[-1].car
     length_m = trial.run_up_m + trial.timed_m
-    pilot = new_pilot(candidate.plan(track, car), lone=True)
+    pilot = new_pilot(candidate.plan(track, car), last_route=OWN)
     samples = run_trial(engine, pilot, trial.conditions, length_m, _most_ticks(length_m))
     progress_m = np.maximum.accumulate(samples["progress_m"])
     start_m, count = progress_m[0] + trial.run_up_m, len(candidate.offset_m)
@@ -137,7 +138,7 @@ def _unclean(samples: Table) -> Table:
 
 def _standard_race(engine: Engine, plan: Plan, standing: bool) -> tuple[float, Table]:
     """The lap time, infinite unless every lap was clean, and the last lap's ticks."""
-    laps = list(timed_laps(drive_race(engine, new_pilot(plan))))
+    laps = list(timed_laps(drive_race(engine, new_pilot(plan, last_route=SAFE))))
     # On a very long track, the tank may not last.
     driven = [lap for lap in laps if lap[0].complete or lap[1]["fuel_l"][-1] > 0]
     clean = driven and all(result.clean for result, _ in driven)
@@ -159,7 +160,9 @@ def _examine(engine: Engine, candidate: Candidate, standing: bool, to_beat_s: fl
     plan = replace(plan, practised=practised)
     length_m = 2 * track.length_m
     for conditions in _hardships(track, car, length_m):
-        samples = run_trial(engine, new_pilot(plan), conditions, length_m, _most_ticks(length_m))
+        samples = run_trial(
+            engine, new_pilot(plan, last_route=SAFE), conditions, length_m, _most_ticks(length_m)
+        )
         finished = samples["progress_m"][-1] - samples["progress_m"][0] >= length_m
         if not finished or _unclean(samples).any():
             return Exam(None, np.inf)
@@ -185,7 +188,9 @@ def _calmed(engine: Engine, candidate: Candidate) -> Candidate:
     plan, length_m = candidate.plan(track, car), 3 * track.length_m
     before_trouble = np.zeros(len(plan.offset_m))
     for conditions in (Conditions(), *_hardships(track, car, length_m)):
-        samples = run_trial(engine, new_pilot(plan), conditions, length_m, _most_ticks(length_m))
+        samples = run_trial(
+            engine, new_pilot(plan, last_route=SAFE), conditions, length_m, _most_ticks(length_m)
+        )
         onsets = np.diff(_unclean(samples).astype(int), prepend=0) > 0
         for station in _station_of(track, samples["progress_m"][onsets]):
             before_trouble[np.arange(station - _CALMED_STATIONS, station + 1)] = 1
