@@ -3,6 +3,8 @@
 A script works a simulated wheel just before each state reaches the recorder. The latency runs from
 writing the wheel's events to receiving the action that holds them, so it includes umockdev's own
 delays and two trips over loopback. The server counts replies that take over SCR's 10 ms.
+It needs an idle machine: after a late reply the recorder holds one back, and this script, which
+waits for each, ends with a time-out.
 
     python benchmarks/recording.py --minutes 10 [--window]
 """

@@ -31,7 +31,7 @@ _HELLO_INTERVAL_S = 0.25
 _KNOCK_INTERVAL_S = 2.0
 _TICKS_PER_BATCH = 50
 # A state without these cannot be driven on.
-_VITAL = STATE.bits(
+VITAL_BITS = STATE.bits(
     ["angle_rad", "distance_m", "track_position", "speed_mps", "lateral_speed_mps"]
 ) | STATE.bits(
     ["lap_time_s", "last_lap_time_s", "gear", "engine_radps", "wheel_spin_radps", "fuel_l"]
@@ -200,7 +200,7 @@ class Client:
             self._refused = isinstance(error, ConnectionError)
             return b""
         self._refused = False
-        if STATE.read(self._text, size, self._arrival_row) & _VITAL != _VITAL:
+        if STATE.read(self._text, size, self._arrival_row) & VITAL_BITS != VITAL_BITS:
             return self._buffer[: min(size, 32)].tobytes().strip(b"\0 \r\n")
         if is_fresh(self._arrival, self._pace):
             self._row[_STATE_COLUMNS] = self._arrival_row[_STATE_COLUMNS]

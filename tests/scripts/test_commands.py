@@ -47,9 +47,16 @@ def test_tracks_lists_all_38():
     assert len(json_of("tracks")) == len(output_of("tracks").splitlines()) - 1 == 38
 
 
+def heed_ctrl_c():
+    """A shell starts background jobs, and so perhaps these tests, with it ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def serve(*arguments):
     command = [GHOSTLAP, "serve", "--track", "dirt-1", "--port", "0", *arguments]
-    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    server = subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    )
     address = server.stdout.readline().split()[-1].rstrip(".")
     assert address.startswith("127.0.0.1:")
     return server, address
