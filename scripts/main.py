@@ -1,12 +1,12 @@
 """The `ghostlap` command. Commands import what they need only when they run, so help is quick."""
 
-import os
 import sys
 from importlib import import_module
 
 import typer
 
 from ..driver.errors import GhostlapError
+from ..driver.startup import start_quickly
 
 # In the order of a user's work. Each names a module here that has a function `command`.
 _COMMANDS = (
@@ -26,8 +26,7 @@ for _name in _COMMANDS:
 
 
 def main() -> None:
-    # All matrices here are small, and idle BLAS threads cost start-up time and spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    start_quickly()
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="ghostlap", standalone_mode=False)
     except GhostlapError as error:

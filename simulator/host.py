@@ -110,7 +110,6 @@ class Simulator:
             ),
             "LD_PRELOAD": f"{_PRELOADED} {_system_libraries(torcs)}",
             "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
-            "OPENBLAS_NUM_THREADS": "1",
         }
         program = f"from {__package__}.worker import main; main({connection})"
         with (self._folder / _LOG).open("ab") as log:
@@ -123,8 +122,6 @@ class Simulator:
                     stdout=log,
                     stderr=log,
                     pass_fds=(connection, *shared),
-                    # Out of reach of signals to the parent's group, it can always tidy up.
-                    start_new_session=True,
                 )
             )
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..driver.errors import GhostlapError
+from ..driver.startup import start_quickly
 
 
 def _leave(folder: Path) -> NoReturn:
@@ -45,6 +46,10 @@ def _answer(
 
 
 def main(connection_descriptor: int) -> None:
+    # Out of reach of signals to the parent's group, it can always tidy up. A session of its own
+    # would do that too, but Linux schedules sessions apart, and the two then take turns slowly.
+    os.setpgid(0, 0)
+    start_quickly()
     folder = Path.cwd()
     threading.Thread(target=_follow_parent, args=(folder,), daemon=True).start()
     # TORCS crashes on bad input, which is no reason for a core file.
