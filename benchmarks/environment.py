@@ -18,7 +18,7 @@ from ghostlap.simulator.loops import time_bare_engine
 from ghostlap.simulator.race import Race
 
 ENV_ID = "ghostlap.simulator:Torcs-v0"
-REPEATS = 9
+REPEATS = 15
 RESETS = 10_000
 COUNTDOWN_TICKS = 49
 
@@ -66,9 +66,11 @@ def measure_steps(track: str) -> None:
         for each in vectors:
             each.close()
     bare, single, one, two = np.median(rounds, axis=0)
+    # Round by round, since the machine's own speed drifts.
+    share, gain = np.median([(each[1] / each[0], each[3] / each[1]) for each in rounds], axis=0)
     print(f"{track}: bare engine {bare:,.0f} ticks/s, median of {REPEATS} laps")
-    print(f"env.step {single:,.0f} steps/s ({single / bare:.0%} of bare)")
-    print(f"make_vec: one {one:,.0f} steps/s, two {two:,.0f} ({two / single:.2f} times env.step)")
+    print(f"env.step {single:,.0f} steps/s ({share:.0%} of bare)")
+    print(f"make_vec: one {one:,.0f} steps/s, two {two:,.0f} ({gain:.2f} times env.step)")
 
 
 def measure_resets(track: str, resets: int) -> None:

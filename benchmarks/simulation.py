@@ -16,7 +16,7 @@ from ghostlap.simulator.host import Simulator
 from ghostlap.simulator.loops import drive_race, time_bare_engine
 from ghostlap.simulator.race import Race
 
-REPEATS = 7
+REPEATS = 15
 
 
 def seconds(function, *arguments) -> float:
@@ -39,10 +39,12 @@ def measure(track: str) -> None:
             for _ in range(REPEATS)
         ]
     bare_s, hosted_s, restart_s = np.median(rounds, axis=0)
+    # Round by round, since the machine's own speed drifts.
+    share = np.median([bare / hosted for bare, hosted, _ in rounds])
     udp_s = seconds(race_over_udp, driver, Race(track))
     print(
         f"{track}: bare {len(ticks) / bare_s:,.0f} ticks/s, hosted {len(ticks) / hosted_s:,.0f} "
-        f"({bare_s / hosted_s:.0%}), over UDP with start-up {len(ticks) / udp_s:,.0f}; "
+        f"({share:.0%}), over UDP with start-up {len(ticks) / udp_s:,.0f}; "
         f"restart {restart_s * 1000:.1f} ms"
     )
 

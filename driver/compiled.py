@@ -43,12 +43,24 @@ def _cache_folder(source_folder: Path) -> Path:
     return _cache_root() / f"compiled-{digest.hexdigest()[:16]}"
 
 
-def compiled(function: Function) -> Function:
-    """Compile on first use. The result releases the GIL, and divides by zero as numpy does."""
+def _compile(function: Function, *, counts_references: bool) -> Function:
     # numba reads this setting while decorating; the user's own functions keep theirs.
     users_setting = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_folder(Path(function.__code__.co_filename).parent))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=counts_references)
+        return cast(Function, decorate(function))
     finally:
         numba.config.CACHE_DIR = users_setting
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use. The result releases the GIL, and divides by zero as numpy does.
+
+    It cannot make arrays, which spares it counting the references to those that it is passed.
+    """
+    return _compile(function, counts_references=False)
+
+
+def compiled_making_arrays(function: Function) -> Function:
+    return _compile(function, counts_references=True)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .car import Car, grip_mps2
-from .compiled import compiled
+from .compiled import compiled, compiled_making_arrays
 from .maths import GRAVITY_MPS2
 from .records import Floats, Table
 from .route import Station
@@ -62,7 +62,7 @@ def _corner_speed_mps(station: Station, car: Car, share: float) -> float:
     return low_mps
 
 
-@compiled
+@compiled_making_arrays
 def grip_cap_mps(route: Table, cars: Table, cornering: Floats, braking: Floats) -> Floats:
     """The highest speed at each station from which the car can still follow the line.
 

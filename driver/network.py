@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import compiled
+from .compiled import compiled, compiled_making_arrays
 from .records import Floats
 
 Sizes = NDArray[np.int64]
@@ -75,7 +75,7 @@ def activate(sizes: Sizes, weights: Floats, inputs: Floats, activations: Floats)
         first += count
 
 
-@compiled
+@compiled_making_arrays
 def forward(sizes: Sizes, weights: Floats, inputs: Floats) -> Floats:
     outputs = np.empty((len(inputs), sizes[-1]))
     activations = np.empty(sizes.sum())

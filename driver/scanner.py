@@ -69,8 +69,11 @@ def _read_number(text: Bytes, at: int, end: int) -> tuple[float, int]:
 
 
 @compiled
-def _find_group(text: Bytes, start: int, end: int, groups: Table) -> int:
-    for index in range(len(groups)):
+def _find_group(text: Bytes, start: int, end: int, groups: Table, previous: int) -> int:
+    """Groups mostly come in order, so the search starts after the `previous` one."""
+    index = previous
+    for _ in range(len(groups)):
+        index = index + 1 if index + 1 < len(groups) else 0
         group = groups[index]
         length = group.name_length
         if start + length < end and text[start + length] <= _SPACE:
@@ -89,14 +92,14 @@ def scan(text: Bytes, size: int, groups: Table, values: Floats) -> int:
     A group that is absent, unclosed, short of numbers or not finite gets its default.
     Other groups, and surplus numbers, are passed over.
     """
-    found, start = 0, -1
+    found, start, index = 0, -1, -1
     for end in range(size):
         if text[end] == _OPEN:
             start = end + 1
         elif text[end] == _CLOSE and start >= 0:
             while text[start] <= _SPACE:
                 start += 1
-            index = _find_group(text, start, end, groups)
+            index = _find_group(text, start, end, groups, index)
             if index >= 0 and not found >> index & 1:
                 group = groups[index]
                 at, sound = start + group.name_length, True

@@ -34,7 +34,7 @@ class Sight(Record):
 
 @compiled
 def sees_road(sensors: Sensors) -> bool:
-    return bool(sensors.beams_m.min() >= 0.0)
+    return bool(min(sensors.beams_m) >= 0.0)
 
 
 @compiled
@@ -54,7 +54,7 @@ def curvature_through(ahead_m: float, left_m: float, edge_m: float) -> float:
 @compiled
 def sensor_range_m(sensors: Sensors) -> float:
     """Empty opponent sectors read the full range, and exactly that unless there is noise."""
-    return _SHORT_RANGE_M if sensors.opponents_m.max() < 1.5 * _SHORT_RANGE_M else SENSOR_RANGE_M
+    return _SHORT_RANGE_M if max(sensors.opponents_m) < 1.5 * _SHORT_RANGE_M else SENSOR_RANGE_M
 
 
 @compiled
@@ -89,9 +89,9 @@ def _learn_curvature(sensors: Sensors, sight: Sight) -> None:
 @compiled
 def look(sensors: Sensors, sight: Sight) -> None:
     """Bring `sight` up to date."""
-    if sensors.opponents_m.max() > 0.0:
+    if max(sensors.opponents_m) > 0.0:
         sight.range_m = sensor_range_m(sensors)
-        sight.noisy = sensors.opponents_m.max() != sight.range_m
+        sight.noisy = max(sensors.opponents_m) != sight.range_m
     if not sees_road(sensors):
         sight.curvature_per_m, sight.clear_m = 0.0, 0.0
         return

@@ -63,7 +63,7 @@ def _front_wheels_rad(steer: float, car: Car) -> tuple[float, float]:
     """The right and the left wheel's angle: the outer one turns less."""
     inner_rad = abs(steer) * car.steer_lock_rad
     tangent = math.tan(inner_rad)
-    reach_m = car.wheelbase_m + tangent * car.wheel_track_m.mean()
+    reach_m = car.wheelbase_m + tangent * (sum(car.wheel_track_m) / 2)
     outer_rad = math.atan2(car.wheelbase_m * tangent, reach_m)
     return (outer_rad, inner_rad) if steer > 0 else (-inner_rad, -outer_rad)
 

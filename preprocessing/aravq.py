@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..driver.compiled import compiled
+from ..driver.compiled import compiled, compiled_making_arrays
 from ..driver.errors import GhostlapError
 from ..driver.records import Floats
 from .examples import Examples, Rows
@@ -83,7 +83,7 @@ def _misfit(by_axis: Floats, recent: Floats, mean: Floats, squares: Floats, winn
     return total / len(recent)
 
 
-@compiled
+@compiled_making_arrays
 def _quantise(
     inputs: Floats, window: int, alpha: float, epsilon: float, delta: float
 ) -> tuple[Floats, Rows]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..driver.compiled import compiled
+from ..driver.compiled import compiled, compiled_making_arrays
 from ..driver.records import Floats
 from .examples import Rows
 
@@ -46,7 +46,7 @@ def _widest_axis(points: Floats, rows: Rows) -> int:
     return widest
 
 
-@compiled
+@compiled_making_arrays
 def _split(tree: Tree, node: int) -> None:
     """Cut a node at the mean of its widest axis."""
     start, end = tree.starts[node], tree.ends[node]

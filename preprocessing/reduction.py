@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..driver.compiled import compiled
+from ..driver.compiled import compiled_making_arrays
 from ..driver.records import Floats
 from ..recordings.selection import Mask
 from .examples import POSITION, SPEED, Examples, Rows
@@ -15,7 +15,7 @@ _AGREEMENT = 0.15
 _MOST_VOTERS = 100  # more judge a crowd a little better, and take longer
 
 
-@compiled
+@compiled_making_arrays
 def _most_typical(outputs: Floats, group: Rows, covered: Mask) -> int:
     """The row, of those not covered, whose outputs agree with the most others in the group."""
     voters = outputs[group[:: 1 + len(group) // _MOST_VOTERS]]
@@ -33,7 +33,7 @@ def _most_typical(outputs: Floats, group: Rows, covered: Mask) -> int:
     return best
 
 
-@compiled
+@compiled_making_arrays
 def _sweep(tree: Tree, outputs: Floats, order: Rows, threshold: float, stack: Rows) -> Mask:
     kept, covered = np.zeros(len(order), np.bool_), np.zeros(len(order), np.bool_)
     found = np.empty(len(order), np.intp)

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..driver.compiled import compiled
 from ..driver.errors import GhostlapError
-from ..driver.records import Table
+from ..driver.records import Floats, Table
 from ..driver.scanner import GROUP, Bytes, scan
 from .log import Log, Singles, blocks, gather, in_threads
 from .log_names import match_names
@@ -40,27 +41,27 @@ def read_groups(
     groups = np.array(records, GROUP)
 
     def read(block: bytes) -> Singles:
-        text = np.frombuffer(bytearray(block + b"\n"), np.uint8)
-        values = np.empty((len(columns), np.count_nonzero(text == _OPEN) // 3), np.float32)
-        return values[:, : _scan_lines(text, groups, values)]
+        text = np.frombuffer(block, np.uint8)
+        ends = np.append(np.flatnonzero(text == _NEWLINE), len(text))
+        most_rows = min(len(ends), int(np.count_nonzero(text == _OPEN)) // 3)
+        values = np.empty((most_rows, len(columns)))
+        return values[: _scan_lines(text, ends, groups, values)].T.astype(np.float32, order="C")
 
     stream.seek(0)
     return gather(columns, in_threads(read, blocks(stream)))
 
 
 @compiled
-def _scan_lines(text: Bytes, groups: Table, values: Singles) -> int:
-    """Fill a column of `values` from each line of three groups or more; return how many."""
-    row = np.empty(len(values))
-    count = start = opened = 0
-    for end in range(len(text)):
-        if text[end] == _OPEN:
-            opened += 1
-        elif text[end] == _NEWLINE:
-            if opened >= 3:
-                scan(text[start:end], end - start, groups, row)
-                for column in range(len(row)):
-                    values[column, count] = row[column]
+def _scan_lines(text: Bytes, ends: NDArray[np.intp], groups: Table, values: Floats) -> int:
+    """Fill a row of `values` from each line of three groups or more; return how many."""
+    count = start = 0
+    for end in ends:
+        line, opened = text[start:end], 0
+        for letter in line:
+            opened += letter == _OPEN
+            if opened == 3:
+                scan(line, len(line), groups, values[count])
                 count += 1
-            start, opened = end + 1, 0
+                break
+        start = end + 1
     return count

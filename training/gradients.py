@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..driver.compiled import compiled
+from ..driver.compiled import compiled, compiled_making_arrays
 from ..driver.network import Sizes, activate
 from ..driver.records import Floats
 
@@ -36,7 +36,7 @@ def backpropagate(
                     pulls[below + index] += delta * weights[weight + index]
 
 
-@compiled
+@compiled_making_arrays
 def descend_epoch(
     sizes: Sizes, weights: Floats, inputs: Floats, targets: Floats, order: Sizes, rate: float
 ) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..driver.car import Car, axle_grip_mps2, engine_turn_per_m
-from ..driver.compiled import compiled
+from ..driver.compiled import compiled, compiled_making_arrays
 from ..driver.gearbox import pull_n
 from ..driver.grip import cornering_mps2, resistance_mps2, road_grip_mps2, straight_braking_mps2
 from ..driver.records import Floats, Record, Table
@@ -61,7 +61,7 @@ def limits_along(route: Table, cars: Table, speed_mps: Floats) -> Table:
     return limits
 
 
-@compiled
+@compiled_making_arrays
 def _accelerate(route: Table, cars: Table, cap_mps: Floats, scratch: Table) -> Floats:
     count, speed_mps = len(cap_mps), cap_mps.copy()
     limits: Limits = scratch[0]
