@@ -27,7 +27,9 @@ class Sample(Record):
     time_s: float
     progress_m: float  # the distance from the start line, counting on into the next lap
     track_position: float
+    angle_rad: float
     damage: float
+    ride_height_m: float
     fault: bool  # a wall touched or a corner cut since the last tick
 
 
@@ -53,6 +55,7 @@ def _run(
         sample.time_s = tick.lap_time_s + car_at(seat.car).earlier_laps_s
         sample.progress_m = first_m + seat.raced_m
         sample.track_position, sample.damage = tick.track_position, tick.damage
+        sample.angle_rad, sample.ride_height_m = tick.angle_rad, tick.ride_height_m
         sample.fault = not seat.lap_valid
         car_at(seat.car).lap_valid = 1  # so that the next fault shows too
         if seat.raced_m > length_m or is_done(seat):

@@ -32,11 +32,14 @@ _FIRST_REACH_M = 50.0
 # Where in the budget each search ends, and how widely one over the corners starts.
 _STAGES = ((0.12, None), (0.45, 1.0), (0.55, None), (1.0, 0.6))
 _EXAM_EVERY = 0.1  # of the budget
-# A candidate that fails its exam is tried again with these margins.
-_FALLBACK_MARGINS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0)
-_MOST_CALMING_ROUNDS = 20  # the last resort, on tracks of jumps
+# A candidate that fails its exam is tried with a small margin, and then slowed where it went wrong.
+# A large margin slows the whole lap, so it is the last resort.
+_SMALL_MARGINS = (0.02, 0.05, 0.1)
+_MOST_CALMING_ROUNDS = 20
+_LARGE_MARGINS = (0.2, 0.4, 0.7, 1.0)
 _ROUNDING_MPS = 0.5
 _RUN_UP_MPS2 = 2.5
+_EXIT_S = 5.0  # for which a corner's entry still shows; longer makes every trial longer
 
 
 @dataclass(frozen=True)
@@ -114,16 +117,18 @@ class _Session:
         plan = candidate.plan(track, car)
         speed_mps = reachable_mps(plan.route(), stock_car(car), plan.speed_mps)
         slowest = int(speed_mps.argmin())
-        # Timing starts in the slowest corner, which the car needs the least run-up for.
+        # The slowest corner needs the least run-up. Timing starts after it, so that its exit is
+        # judged a lap later, when the car has braked for it from full speed.
         run_up_m = 60 + speed_mps[slowest] ** 2 / (2 * _RUN_UP_MPS2)
         start_m = stations_m(track)[slowest] - run_up_m
         offset_m = np.interp(start_m, stations_m(track), plan.offset_m, period=track.length_m)
-        low_l = trials.low_fuel_l(car, track.length_m + run_up_m)
+        untimed_m = run_up_m + _EXIT_S * speed_mps[slowest]
+        low_l = trials.low_fuel_l(car, track.length_m + untimed_m)
         fuel_l = low_l if generation % 4 == 3 else max(0.93 * full_l, low_l)
         conditions = Conditions(
             Place(start_m, 0.8 * float(offset_m)), fuel_l, trials.LATE_SHARE, seed
         )
-        return Trial(conditions, run_up_m, track.length_m)
+        return Trial(conditions, untimed_m, track.length_m)
 
     def _examine(self, candidate: Candidate, margins: tuple[float, ...] = ()) -> bool:
         """Keep a candidate if it passes, as it is or with the least of `margins`.
@@ -153,7 +158,7 @@ class _Session:
         candidate = first = _first_candidate(self._given)
         next_exam = _EXAM_EVERY
         for stage, (end, spread) in enumerate(_STAGES):
-            if stage == 1 and self.best is None and not self._examine(candidate, _FALLBACK_MARGINS):
+            if stage == 1 and not self._examine(candidate, _SMALL_MARGINS):
                 candidate = self._calm(first)
             stage_seed = (seed * len(_STAGES) + stage) * 1000 % 2**31
             search = (
@@ -172,9 +177,12 @@ class _Session:
                 candidate = search.best()
                 if next_exam <= self._spent() < 1:
                     next_exam = self._spent() + _EXAM_EVERY
-                    self._examine(candidate, _FALLBACK_MARGINS if self.best is None else ())
+                    self._examine(candidate)
                 self._progress(min(self._spent(), 1.0), self.best_s)
-        self._examine(candidate, _FALLBACK_MARGINS)
+        if not self._examine(candidate, _SMALL_MARGINS):
+            self._calm(candidate)
+        if self.best is None:
+            self._examine(candidate, _LARGE_MARGINS)
 
 
 def practise(

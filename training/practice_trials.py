@@ -37,6 +37,11 @@ _SECONDS_PER_DAMAGE = 0.004
 _CALMED_STATIONS = 20
 _CALMED_SPEED, _CALMED_OFFSET = 0.92, 0.8
 _SLOWEST_TRIAL_MPS = 12.0
+_SPUN_RAD = 1.3  # from the road's direction; a line through a hairpin comes to about 1
+# A car in the air can neither brake nor steer, so trouble soon after is put down to its take-off.
+_AIRBORNE_M = 0.25  # above its usual height
+_AFTER_FLIGHT_TICKS = 150
+_TAKE_OFF_TICKS = 15  # from the ramp until it is that high
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +137,9 @@ def _hardships(track: Track, car: str, length_m: float) -> Iterator[Conditions]:
         yield Conditions(grid_slot(track, slot), fuel_l, LATE_SHARE, seed=slot)
 
 
-def _unclean(samples: Table) -> Table:
-    return np.asarray(samples["fault"] | (np.abs(samples["track_position"]) > 1))
+def _in_trouble(samples: Table) -> Table:
+    spun = np.abs(samples["angle_rad"]) > _SPUN_RAD
+    return np.asarray(samples["fault"] | spun | (np.abs(samples["track_position"]) > 1))
 
 
 def _standard_race(engine: Engine, plan: Plan, standing: bool) -> tuple[float, Table]:
@@ -164,7 +170,7 @@ def _examine(engine: Engine, candidate: Candidate, standing: bool, to_beat_s: fl
             engine, new_pilot(plan, last_route=SAFE), conditions, length_m, _most_ticks(length_m)
         )
         finished = samples["progress_m"][-1] - samples["progress_m"][0] >= length_m
-        if not finished or _unclean(samples).any():
+        if not finished or _in_trouble(samples).any():
             return Exam(None, np.inf)
     # Knowing where it should be, the car may now raise its own margin.
     lap_time_s, _ = _standard_race(engine, plan, standing)
@@ -183,6 +189,23 @@ def examine(race: Race, candidate: Candidate, standing: bool, to_beat_s: float) 
         return simulator.call(_examine, candidate, standing, to_beat_s)
 
 
+def _onsets(happening: Table) -> Table:
+    return np.flatnonzero(np.diff(happening.astype(int), prepend=0) > 0)
+
+
+def _causes(samples: Table) -> Iterator[int]:
+    """For each piece of trouble, the tick before which the car should have been slower."""
+    airborne = samples["ride_height_m"] > np.median(samples["ride_height_m"]) + _AIRBORNE_M
+    take_offs = _onsets(airborne)
+    for tick in _onsets(_in_trouble(samples)):
+        since = max(tick - _AFTER_FLIGHT_TICKS, 0)
+        flying = since + np.flatnonzero(airborne[since : tick + 1])
+        if len(flying):
+            yield max(take_offs[take_offs <= flying[0]][-1] - _TAKE_OFF_TICKS, 0)
+        else:
+            yield tick
+
+
 def _calmed(engine: Engine, candidate: Candidate) -> Candidate:
     track, car = engine.track, engine.setup.grid[-1].car
     plan, length_m = candidate.plan(track, car), 3 * track.length_m
@@ -191,8 +214,7 @@ def _calmed(engine: Engine, candidate: Candidate) -> Candidate:
         samples = run_trial(
             engine, new_pilot(plan, last_route=SAFE), conditions, length_m, _most_ticks(length_m)
         )
-        onsets = np.diff(_unclean(samples).astype(int), prepend=0) > 0
-        for station in _station_of(track, samples["progress_m"][onsets]):
+        for station in _station_of(track, samples["progress_m"][list(_causes(samples))]):
             before_trouble[np.arange(station - _CALMED_STATIONS, station + 1)] = 1
     speed_mps = reachable_mps(plan.route(), stock_car(car), plan.speed_mps)
     ceiling_mps = np.maximum(_CALMED_SPEED * speed_mps, _SLOWEST_TRIAL_MPS)
@@ -205,7 +227,7 @@ def _calmed(engine: Engine, candidate: Candidate) -> Candidate:
 
 
 def calmed(race: Race, candidate: Candidate) -> Candidate:
-    """A little slower and more central wherever the candidate leaves the road or hits a wall."""
+    """A little slower and more central wherever it spins, leaves the road or hits a wall."""
     with borrowed(race) as simulator:
         return simulator.call(_calmed, candidate)
 

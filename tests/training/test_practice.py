@@ -80,6 +80,16 @@ def test_ctrl_c_keeps_the_best_so_far(unpractised):
     assert result.driver.plans[0].practised.lap_time_s == times_s[-1] < times_s[0]
 
 
+@pytest.mark.parametrize(
+    ("seed", "slowest_s"),
+    [(302, 39.0), (304, 55.0), (319, 53.5)],
+    ids=["a crest in the first corner", "a long jump", "a spin that stays on the road"],
+)
+def test_trouble_in_one_place_slows_only_that_place(seed, slowest_s, tmp_path):
+    result = practise(load_driver(), generated(seed, tmp_path), options=PracticeOptions(laps=24))
+    assert result.after_s < slowest_s
+
+
 def test_a_plan_learns_that_the_road_has_less_grip_than_it_was_practised_on(tmp_path):
     result = race_hosted(load_driver(), Race(altered("aalborg", tmp_path, friction=0.97)))
     assert result.practised
