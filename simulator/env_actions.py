@@ -41,7 +41,7 @@ def uses_targets(actions: str) -> bool:
 
 def checked_action(action: Any) -> tuple[float, float]:
     try:
-        lateral, forward = np.asarray(action).tolist()
+        lateral, forward = action if type(action) is list else np.asarray(action).tolist()
         if math.isfinite(lateral) and math.isfinite(forward):
             return lateral, forward
     except (TypeError, ValueError):

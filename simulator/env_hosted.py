@@ -1,5 +1,7 @@
 """Episodes in a TORCS of our own: the environment's end, and the worker's."""
 
+import math
+import os
 import pickle
 import socket
 import struct
@@ -16,7 +18,7 @@ from ..driver.pilot import Pilot
 from ..driver.records import Floats, Table
 from .engine import Engine, Place
 from .env_actions import work_controls
-from .env_channel import Channel
+from .env_channel import Channel, new_memory
 from .env_observations import Singles, observe_tick
 from .env_playing import Play, Start, Task
 from .env_rules import OUT, RACE_OVER, RUNNING, Episode, judge_tick
@@ -27,7 +29,7 @@ from .sensors import sense_car, sense_road
 from .stepping import advance, apply_action, is_done, is_out
 from .window import WindowSetup, window_size
 
-# A request is a step or else a pickled Start, which is longer. The answer is a Play's memory.
+# A request is a step, or else NaNs and then a pickled Start. The answer is a Play's memory.
 _STEP = struct.Struct("dd")
 _LONGEST_REQUEST = 1024
 
@@ -35,39 +37,39 @@ _LONGEST_REQUEST = 1024
 class Hosted:
     def __init__(self, play: Play, race: Race, noisy: bool, window: bool) -> None:
         size = window_size() if window else None
-        self._memory = play.memory
+        self._memory = memoryview(play.memory)
         self._awaited = False
-        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        with theirs, ExitStack() as kept:
-            self._channel = Channel(kept.enter_context(ours))
-            simulator = kept.enter_context(Simulator(race, shared_descriptors=[theirs.fileno()]))
-            self._worker = simulator.stream(_serve, theirs.fileno(), play.task, noisy, size)
+        with ExitStack() as opened, ExitStack() as kept:
+            shared = [new_memory(_LONGEST_REQUEST), new_memory(len(play.memory))]
+            for descriptor in shared:
+                opened.callback(os.close, descriptor)
+            self._requests, self._answers = map(Channel, shared)
+            self._simulator = kept.enter_context(Simulator(race, shared_descriptors=shared))
+            self._worker = self._simulator.stream(_serve, shared, play.task, noisy, size)
             next(self._worker)
-            self._resources = kept.pop_all()
+            kept.pop_all()
 
     def start(self, start: Start) -> None:
         if self._awaited:
             self.finish_step()
-        self._request(pickle.dumps(start))
+        pickled = pickle.dumps(start)
+        self._requests.message[_STEP.size : _STEP.size + len(pickled)] = pickled
+        self.begin_step(math.nan, math.nan)
         self.finish_step()
 
     def begin_step(self, lateral: float, forward: float) -> None:
-        self._request(_STEP.pack(lateral, forward))
+        self._awaited = True
+        _STEP.pack_into(self._requests.message, 0, lateral, forward)
+        self._requests.send()
 
     def finish_step(self) -> None:
         self._awaited = False
-        if not self._channel.receive_into(self._memory):
+        if not self._answers.wait(self._simulator.has_news):
             next(self._worker)  # raises whatever ended it
+        self._memory[:] = self._answers.message
 
     def close(self) -> None:
-        self._resources.close()
-
-    def _request(self, message: bytes) -> None:
-        self._awaited = True
-        try:
-            self._channel.send(message)
-        except ConnectionError:
-            return  # `finish_step` finds out why
+        self._simulator.close()
 
 
 @compiled
@@ -155,21 +157,22 @@ class _Player:
 
 
 def _serve(
-    engine: Engine, descriptor: int, task: Task, noisy: bool, window_px: tuple[int, int] | None
+    engine: Engine, shared: list[int], task: Task, noisy: bool, window_px: tuple[int, int] | None
 ) -> Iterator[None]:
-    """Yields once, when it is ready, and then answers requests until the environment has gone."""
-    with socket.socket(fileno=descriptor) as end:
-        channel, player = Channel(end), _Player(engine, task, noisy)
-        player.start(Start(0, None))
-        player.step(0.0, 0.0)  # compiles
-        if window_px is not None:
-            nowhere = socket.socket(socket.AF_UNIX).detach()
-            engine.open_window(WindowSetup(*window_px, keys_descriptor=nowhere))
-        yield
-        request = bytearray(_LONGEST_REQUEST)
-        while size := channel.receive_into(request):
-            if size == _STEP.size:
-                player.step(*_STEP.unpack_from(request))
-            else:
-                player.start(pickle.loads(request))
-            channel.send(player.play.memory)
+    """Yields once, when it is ready, and then answers requests for as long as the worker lives."""
+    requests, answers = map(Channel, shared)
+    player = _Player(engine, task, noisy)
+    player.start(Start(0, None))
+    player.step(0.0, 0.0)  # compiles
+    if window_px is not None:
+        nowhere = socket.socket(socket.AF_UNIX).detach()
+        engine.open_window(WindowSetup(*window_px, keys_descriptor=nowhere))
+    yield
+    while requests.wait():
+        lateral, forward = _STEP.unpack_from(requests.message)
+        if math.isnan(lateral):
+            player.start(pickle.loads(requests.message[_STEP.size :]))
+        else:
+            player.step(lateral, forward)
+        answers.message[:] = player.play.memory
+        answers.send()

@@ -93,6 +93,10 @@ class Simulator:
             self.close()
             raise
 
+    def has_news(self) -> bool:
+        """Whether a stream has its next item ready, or has ended, or the worker has died."""
+        return self._connection.poll()
+
     def close(self) -> None:
         self._finalizer()
         self._connection.close()

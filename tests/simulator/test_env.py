@@ -177,6 +177,8 @@ def test_eight_environments_at_once_each_run_as_one_does_alone(env):
     vector = gymnasium.make_vec(ENV_ID, 8)
     try:
         assert len(workers() - before) == 8
+        cores = [os.sched_getaffinity(worker) for worker in workers() - before]
+        assert set.union(*cores) == os.sched_getaffinity(0)
         first, _ = vector.reset(seed=0)
         with pytest.raises(GhostlapError, match="two finite numbers"):
             vector.step(np.vstack([actions[:7], [np.nan, 0]]))
