@@ -1,6 +1,8 @@
 """Time and memory of `ghostlap import` on a million rows. Needs Linux and TORCS.
 
-The logs repeat one race of the robot inferno. Run: python benchmarks/importing.py
+The logs repeat one race of the robot inferno. Each figure is the median of three runs.
+
+Run: python benchmarks/importing.py
 """
 
 import json
@@ -52,7 +54,8 @@ def write_logs(folder: Path) -> None:
 def measure(log: Path) -> tuple[float, float, int]:
     """Seconds, peak megabytes and laps of the whole command."""
     ghostlap = Path(sys.executable).with_name("ghostlap")
-    command = [ghostlap, "import", log, "-o", log.with_suffix(".laps"), "--json"]
+    command = [ghostlap, "import", log, "-o", tempfile.mkdtemp(dir=log.parent), "--json"]
+    os.sync()  # or the laps would queue behind the logs on their way to the disk
     started_s = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
@@ -68,7 +71,7 @@ def main() -> None:
         for shape in SHAPES:
             log = Path(folder, shape)
             measure(log.with_name(f"short-{shape}"))  # compiles what is needed
-            seconds, megabytes, laps = measure(log)
+            seconds, megabytes, laps = sorted(measure(log) for _ in range(3))[1]
             print(
                 f"{shape:16} {log.stat().st_size / 1e6:4.0f} MB, {laps} laps: "
                 f"{seconds:.1f} s, {megabytes:.0f} MB of memory"

@@ -47,7 +47,7 @@ def export_csv(laps: Iterable[Lap], path: str | Path) -> None:
                 else pa.array([facts[each.name]] + [None] * (count - 1), each.type)
                 for each in _FACTS
             ]
-            columns += [pa.array(each, from_pandas=True) for each in as_columns(lap.ticks).values()]
+            columns += as_columns(lap.ticks, nan_is_null=True).values()
             writer.write_table(pa.table(columns, schema=_SCHEMA))
 
 

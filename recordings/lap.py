@@ -2,7 +2,6 @@
 
 import functools
 import json
-import math
 import re
 import uuid
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
 from ..driver.errors import GhostlapError
 from ..driver.files import MALFORMED, check_format, replacing
@@ -112,10 +110,11 @@ def _header_json(lap: Lap) -> str:
     return f'{json.dumps(facts)[:-1]}, "track": {_track_json(lap.track, id(lap.track))}}}'
 
 
-def as_columns(ticks: Table) -> dict[str, NDArray[np.float32]]:
+def as_columns(ticks: Table, *, nan_is_null: bool = False) -> dict[str, pa.Array]:
     """Every column, known or not. TORCS itself computes in 32 bits."""
-    values = np.ascontiguousarray(as_matrix(ticks).astype(np.float32).T)
-    return {name: values[at] for name, at in COLUMNS.items()}
+    # One conversion for all: each would let go of the GIL, which is slow beside other threads.
+    values = pa.array(as_matrix(ticks).astype(np.float32).T.ravel(), from_pandas=nan_is_null)
+    return {name: values.slice(at * len(ticks), len(ticks)) for name, at in COLUMNS.items()}
 
 
 def from_columns(table: pa.Table) -> Table:
@@ -131,12 +130,9 @@ def save_lap(lap: Lap, folder: str | Path) -> Path:
     """Add a lap to a folder. Its file appears whole, or not at all."""
     if len(lap.ticks) > MOST_TICKS:
         raise GhostlapError(f"a lap of over {MOST_TICKS:,} ticks cannot be saved; split it")
+    known = ~np.isnan(as_matrix(lap.ticks)).all(axis=0)
     table = pa.table(
-        {
-            name: values
-            for name, values in as_columns(lap.ticks).items()
-            if not (math.isnan(values[0]) and np.isnan(values).all())
-        }
+        {name: values for name, values in as_columns(lap.ticks).items() if known[COLUMNS[name]]}
     )
     path = lap_path(lap, folder)
     with replacing(path) as stream, pq.ParquetWriter(stream, table.schema, **_LAYOUT) as writer:

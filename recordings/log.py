@@ -19,7 +19,7 @@ MOST_BYTES = 1_000_000_000
 MOST_ROWS = 3_000_000
 BLOCK_BYTES = 1 << 22
 _THREADS = 3  # each holds a block, so more would cost memory
-_BATCH_ROWS = 1024  # few enough to stay in the processor's cache
+_BATCH_ROWS = 8192  # fewer hand the GIL over more often; more overflow the processor's cache
 
 Singles = NDArray[np.float32]
 Item = TypeVar("Item")
