@@ -15,7 +15,7 @@ from ..driver.records import Table
 from ..driver.sight import SURVEY_ANGLES_DEG
 from ..driver.timing import LapResult, timed_laps
 from ..driver.track import Track
-from .results import RaceResult, finish, lap_keeper
+from .results import RaceResult, finish, fuel_warning, lap_keeper
 
 _WARM_UP_MARGIN = 0.3
 
@@ -85,6 +85,8 @@ def race_connected(
             keep(cartographer.best_track(), cartographer.car, lap, ticks)
             if lap.complete:
                 say(f"Lap {lap.number}: {lap.time_s:.3f} s.")
+                if lap.number == 2 and (warning := fuel_warning(ticks, options.laps or 0)):
+                    say(warning)
     if ticks is None:
         raise GhostlapError(
             f"the server at {address} ended the race before it began; start another"

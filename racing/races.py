@@ -10,6 +10,7 @@ from ..driver.driver import Driver
 from ..driver.lanes import RIGHT, SAFE
 from ..driver.pilot import new_pilot
 from ..driver.plan import Plan
+from ..driver.records import Table
 from ..driver.stock import stock_car
 from ..driver.ticks import BEAM_ANGLES_DEG
 from ..driver.timing import timed_laps
@@ -20,7 +21,7 @@ from ..simulator.race import Race
 from ..simulator.server import LOOPBACK, Server
 from ..simulator.serving import DEFAULT_TIMEOUT_S
 from .connected import ClientOptions, race_connected
-from .results import RaceResult, finish, lap_keeper
+from .results import RaceResult, finish, fuel_warning, lap_keeper
 
 MOST_FUEL_L_PER_M = 0.0012  # more than any stock car burns
 _PATIENT_S = 10.0
@@ -40,19 +41,20 @@ def race_plan(
     return finish(simulator.track, plan.car, laps, ticks, plan)
 
 
-def _lap_fuel_l(engine: Engine, plan: Plan) -> float:
+def _second_lap(engine: Engine, plan: Plan) -> Table:
     *_, (_, ticks) = islice(timed_laps(drive_race(engine, new_pilot(plan))), 2)
-    return float(ticks["fuel_l"][0] - ticks["fuel_l"][-1])
+    return ticks
 
 
-def _announce_fuel(simulator: Simulator, plan: Plan, say: Callable[[str], None]) -> None:
-    laps, fuel_l = simulator.race.laps, stock_car(plan.car)[0]["start_fuel_l"]
-    if laps * plan.track.length_m * MOST_FUEL_L_PER_M > fuel_l:
-        lap_l = simulator.call(_lap_fuel_l, plan)
-        if laps * lap_l > fuel_l:
-            say(
-                f"The fuel lasts about {int(fuel_l / lap_l)} of the {laps} laps, with no pit stops."
-            )
+def _announce_fuel(driver: Driver, simulator: Simulator, say: Callable[[str], None]) -> None:
+    race, track, car = simulator.race, simulator.track, simulator.car
+    fuel_l = stock_car(car)[0]["start_fuel_l"]
+    if race.laps * track.length_m * MOST_FUEL_L_PER_M > fuel_l:
+        # In a TORCS of its own, since the race's may have a window.
+        with Simulator(Race(race.track, car, laps=2)) as alone:
+            ticks = alone.call(_second_lap, driver.plan(track, car))
+        if warning := fuel_warning(ticks, race.laps):
+            say(warning)
 
 
 def race_hosted(
@@ -68,9 +70,8 @@ def race_hosted(
     `margin`, from 0 to 1, trades pace for safety. `say` is told if the fuel will not last.
     """
     with Simulator(race) as simulator:
-        plan = driver.plan(simulator.track, simulator.car)
-        _announce_fuel(simulator, plan, say)
-        return race_plan(simulator, plan, folder, margin)
+        _announce_fuel(driver, simulator, say)
+        return race_plan(simulator, driver.plan(simulator.track, simulator.car), folder, margin)
 
 
 def race_over_udp(
@@ -92,6 +93,7 @@ def race_over_udp(
         Server(race, port=0, timeout_s=timeout_s, window=window) as server,
     ):
         simulator = server.simulator
+        _announce_fuel(driver, simulator, say)
         options = ClientOptions(simulator.track, simulator.car, margin, wait_s=6 * _PATIENT_S)
         judged = background.submit(lambda: [lap for _, lap in server.run()])
         result = race_connected(driver, f"{LOOPBACK}:{server.ports[0]}", options, folder, say)

@@ -40,6 +40,15 @@ def finish(
     )
 
 
+def fuel_warning(second_lap: Table, laps: int) -> str | None:
+    """If the fuel will not last for so many laps. The first, with its launch, is no guide."""
+    before_l, after_l = second_lap["fuel_l"][[0, -1]]
+    if not (laps - 1) * (before_l - after_l) > before_l:
+        return None
+    lasts = 1 + int(before_l / (before_l - after_l))
+    return f"The fuel lasts about {lasts} of the {laps} laps, with no pit stops."
+
+
 def lap_keeper(
     folder: str | Path | None, beam_angles_deg: Sequence[float]
 ) -> Callable[[Track, str, LapResult, Table], object]:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scenarios import connect
 from track_files import altered, generated
 
 from ghostlap.driver.driver import load_driver, save_driver
@@ -97,7 +98,17 @@ def test_a_plan_learns_that_the_road_has_less_grip_than_it_was_practised_on(tmp_
 
 
 def test_a_race_that_the_fuel_cannot_finish_is_announced():
-    said = []
-    result = race_hosted(load_driver(), Race("e-track-4", laps=40), say=said.append)
+    race, said = Race("e-track-4", laps=40), []
+    result = race_hosted(load_driver(), race, say=said.append)
     (announcement,) = said
-    assert abs(int(announcement.split()[4]) - sum(lap.complete for lap in result.laps)) <= 1
+    finished = sum(lap.complete for lap in result.laps)
+    assert abs(int(announcement.split()[4]) - finished) <= 1
+
+    def stop(news):
+        raise InterruptedError(news)
+
+    with pytest.raises(InterruptedError, match=announcement):
+        race_over_udp(load_driver(), race, say=stop)
+    _, said = connect(load_driver(), replace(race, laps=2), laps=40)
+    (announcement,) = (news for news in said if "fuel" in news)
+    assert abs(int(announcement.split()[4]) - finished) <= 1
