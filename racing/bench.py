@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from scipy.special import stdtrit
 
 from ..driver.driver import Driver
@@ -26,6 +26,7 @@ from ..simulator.host import Simulator
 from ..simulator.loops import watch_race
 from ..simulator.race import Race, names_a_file
 from ..simulator.server import Server
+from .cluster import in_processes
 from .races import race_hosted, race_over_udp
 
 FORMAT_VERSION = 1
@@ -199,7 +200,7 @@ def bench(
     cores = 1 if any(isinstance(entry, OtherClient) for entry in entries.values()) else -1
     rivals_s = best_rivals_s() if car_name(car) == DEFAULT_CAR else {}
     rows = []
-    for row, rival_s in Parallel(cores, return_as="generator")(tasks):
+    for row, rival_s in in_processes(cores, return_as="generator")(tasks):
         rows.append(row)
         rivals_s[row.track] = min(rival_s, rivals_s.get(row.track, math.inf))
         progress(len(rows) / len(tasks))

@@ -1,3 +1,4 @@
+import sys
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
@@ -96,6 +97,8 @@ def command(
         chosen = ClientOptions(
             guess, car, margin, laps, episodes, steps, stage, id, track_name, wait
         )
+        if sys.stderr.isatty():
+            say(f"Connecting to {connect}. The first run compiles, for up to half a minute.")
         result = race_connected(driver, connect, chosen, output, say)
     else:
         from ..racing.races import race_hosted, race_over_udp

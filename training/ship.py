@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from ..driver.driver import Driver, load_driver, save_driver
 from ..driver.errors import GhostlapError
@@ -14,6 +14,7 @@ from ..driver.network import Network, Scale, weight_count
 from ..driver.pilot import new_pilot
 from ..driver.plan import CONTROLLERS_VERSION, Plan
 from ..driver.stock import DEFAULT_CAR, stock_track, track_index
+from ..racing.cluster import in_processes
 from ..recordings.lap import Lap, laps_from
 from ..simulator.host import Simulator
 from ..simulator.loops import drive_race
@@ -59,7 +60,7 @@ def practised_plans(folder: Path, cores: int = -1) -> Iterator[Plan]:
     """Every shipped Plan. Each is kept in `folder` when done, and taken from there next time."""
     entries = [LEAGUE_ENTRY, *((track, DEFAULT_CAR) for track in reversed(track_index()))]
     tasks = (delayed(_practised)(track, car, folder) for track, car in entries)
-    yield from Parallel(cores, return_as="generator")(tasks)
+    yield from in_processes(cores, return_as="generator")(tasks)
 
 
 def flying_lap(plan: Plan) -> Lap:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import joblib
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from ..driver.errors import GhostlapError
 from ..driver.files import MALFORMED, check_format, replacing
 from ..driver.settings import settings_table
+from ..racing.cluster import in_processes
 from ..racing.pool import close_idle
 from ..recordings.lap import Lap
 from ..simulator.race import Race
@@ -109,7 +110,7 @@ def study(
     order = sorted(jobs, key=lambda key: jobs[key][1].seed)
     waiting = [delayed(_keyed_trial)(key, *jobs[key]) for key in order if key not in done]
     try:
-        finished = Parallel(-1, return_as="generator_unordered", batch_size=1)(waiting)
+        finished = in_processes(-1, return_as="generator_unordered", batch_size=1)(waiting)
         for count, (key, trial) in enumerate(finished, len(jobs) - len(waiting) + 1):
             done[key] = trial
             _save_checkpoint(done, checkpoint)

@@ -3,8 +3,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import joblib
 import pytest
 from command_line import GHOSTLAP, complaint_of, json_of, output_of
 
@@ -67,6 +69,25 @@ def test_ctrl_c_stops_a_server_quietly_and_then_nobody_answers():
     server.send_signal(signal.SIGINT)
     assert "Traceback" not in server.communicate(timeout=60)[1]
     assert "no SCR server answered" in complaint_of("race", "--connect", address, "--wait", 0.3)
+
+
+def test_ctrl_c_stops_work_on_all_cores_quietly_and_leaves_no_files(tmp_path):
+    bench = subprocess.Popen(
+        [GHOSTLAP, "bench"],
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=heed_ctrl_c,
+    )
+    races = set()
+    while len(races) <= min(2 * joblib.cpu_count(), 30):  # by when every worker has started
+        assert bench.poll() is None
+        races.update(folder for folder, _, files in os.walk(tmp_path) if "torcs.log" in files)
+        time.sleep(0.05)
+    os.killpg(bench.pid, signal.SIGINT)
+    assert bench.communicate(timeout=60)[1] == b""
+    assert bench.returncode == 130
+    assert not list(tmp_path.iterdir())
 
 
 # Stands in for Windows, which has none of these.
