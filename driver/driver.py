@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 
 from .errors import GhostlapError
 from .files import MALFORMED, check_format, replacing
@@ -69,7 +70,7 @@ def load_driver(path: str | Path = SHIPPED_DRIVER) -> Driver:
             raise GhostlapError(
                 f"{path} unpacks to over {LARGEST_DRIVER_BYTES // 10**6} MB, which no driver does"
             )
-        stored = json.loads(text)
+        stored = orjson.loads(text)  # json would take a tenth of a client's start-up
         check_format(Path(path), stored, "driver", FORMAT_VERSION)
         return _driver_from(stored)
     except (gzip.BadGzipFile, zlib.error, EOFError, *MALFORMED) as error:

@@ -1,10 +1,12 @@
 """The stock tracks and cars, as measured from TORCS by `ghostlap.scripts.measure_stock`."""
 
 import functools
-import json
+import io
 import zipfile
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 from .car import Car
 from .errors import unknown_name
@@ -17,9 +19,13 @@ CARS_FILE = Path(__file__).with_name("data") / "cars.json"
 
 
 @functools.cache
+def _tracks_archive() -> zipfile.ZipFile:
+    return zipfile.ZipFile(io.BytesIO(TRACKS_FILE.read_bytes()))
+
+
+@functools.cache
 def _read_tracks_file(member: str) -> Any:
-    with zipfile.ZipFile(TRACKS_FILE) as archive:
-        return json.loads(archive.read(f"{member}.json"))
+    return orjson.loads(_tracks_archive().read(f"{member}.json"))
 
 
 def track_index() -> dict[str, dict[str, Any]]:
@@ -40,7 +46,7 @@ def stock_track(name: str) -> Track:
 
 @functools.cache
 def _cars() -> dict[str, dict[str, Any]]:
-    return dict(json.loads(CARS_FILE.read_text(encoding="utf-8")))
+    return dict(orjson.loads(CARS_FILE.read_bytes()))
 
 
 def car_names() -> list[str]:
