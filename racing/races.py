@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -46,13 +47,15 @@ def _second_lap(engine: Engine, plan: Plan) -> Table:
     return ticks
 
 
-def _announce_fuel(driver: Driver, simulator: Simulator, say: Callable[[str], None]) -> None:
+def _announce_fuel(
+    driver: Driver, simulator: Simulator, say: Callable[[str], None], *, serving: bool = False
+) -> None:
     race, track, car = simulator.race, simulator.track, simulator.car
     fuel_l = stock_car(car)[0]["start_fuel_l"]
     if race.laps * track.length_m * MOST_FUEL_L_PER_M > fuel_l:
-        # In a TORCS of its own, since the race's may have a window.
-        with Simulator(Race(race.track, car, laps=2)) as alone:
-            ticks = alone.call(_second_lap, driver.plan(track, car))
+        # A server's own TORCS is taken, and may have a window.
+        with Simulator(Race(race.track, car)) if serving else nullcontext(simulator) as free:
+            ticks = free.call(_second_lap, driver.plan(track, car))
         if warning := fuel_warning(ticks, race.laps):
             say(warning)
 
@@ -93,7 +96,7 @@ def race_over_udp(
         Server(race, port=0, timeout_s=timeout_s, window=window) as server,
     ):
         simulator = server.simulator
-        _announce_fuel(driver, simulator, say)
+        _announce_fuel(driver, simulator, say, serving=True)
         options = ClientOptions(simulator.track, simulator.car, margin, wait_s=6 * _PATIENT_S)
         judged = background.submit(lambda: [lap for _, lap in server.run()])
         result = race_connected(driver, f"{LOOPBACK}:{server.ports[0]}", options, folder, say)
