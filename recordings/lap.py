@@ -130,7 +130,7 @@ def save_lap(lap: Lap, folder: str | Path) -> Path:
     """Add a lap to a folder. Its file appears whole, or not at all."""
     if len(lap.ticks) > MOST_TICKS:
         raise GhostlapError(f"a lap of over {MOST_TICKS:,} ticks cannot be saved; split it")
-    known = ~np.isnan(as_matrix(lap.ticks)).all(axis=0)
+    known = np.asarray(~np.isnan(as_matrix(lap.ticks)).all(axis=0))
     table = pa.table(
         {name: values for name, values in as_columns(lap.ticks).items() if known[COLUMNS[name]]}
     )

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, SupportsFloat, cast
 
 import gymnasium
 import numpy as np
@@ -59,6 +59,7 @@ class TorcsVectorEnv(gymnasium.vector.SyncVectorEnv):
         observations = self._observations
         rewards, terminations, truncations = self._rewards, self._terminations, self._truncations
         infos: dict[str, Any] = {}
+        reward: SupportsFloat
         for index, env in enumerate(self.envs):
             if ended[index]:
                 observation, info = env.reset()
