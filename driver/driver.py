@@ -56,9 +56,12 @@ def save_driver(driver: Driver, path: str | Path) -> None:
     stored: dict[str, Any] = {"format": "ghostlap driver", "version": FORMAT_VERSION}
     stored |= asdict(replace(driver, plans=()))
     stored["plans"] = [plan.to_json() for plan in driver.plans]
-    text = json.dumps(stored, default=lambda array: array.tolist(), allow_nan=False)
+    text = json.dumps(
+        stored, default=lambda array: array.tolist(), allow_nan=False, ensure_ascii=False
+    )
     with replacing(Path(path)) as stream:
-        stream.write(gzip.compress(text.encode(), mtime=0))
+        # A name from a file's name may hold bytes that are not UTF-8, which could not be loaded.
+        stream.write(gzip.compress(text.encode(errors="replace"), mtime=0))
 
 
 def load_driver(path: str | Path = SHIPPED_DRIVER) -> Driver:

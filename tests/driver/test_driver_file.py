@@ -1,6 +1,7 @@
 import gzip
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -88,3 +89,9 @@ def test_a_damaged_survey_is_named_and_does_not_hide_the_others(surveys):
     maps, (problem,) = known_maps()
     assert len(maps) == 39
     assert "broken.json" in str(problem)
+
+
+def test_a_driver_loads_again_if_a_file_name_in_it_was_not_utf_8(tmp_path):
+    names = [b"caf\xe9".decode(errors="surrogateescape"), "café"]
+    save_driver(replace(load_driver(), plans=(), training={"laps": names}), tmp_path / "my.driver")
+    assert load_driver(tmp_path / "my.driver").training == {"laps": ["caf?", "café"]}
