@@ -16,6 +16,7 @@ _LONGEST_REST = 1000
 _NAP_S = 0.05  # how soon the other side's death is noticed
 _SEMAPHORE_BYTES = 64  # a cache line, and more than a sem_t
 _libc = ctypes.CDLL(None)
+_Timespec = ctypes.c_long * 2
 
 
 def new_memory(message_bytes: int) -> int:
@@ -65,8 +66,5 @@ class Channel:
         return True
 
     def _nap(self) -> bool:
-        until = _Time(*divmod(time.time_ns() + int(_NAP_S * 1e9), 10**9))
+        until = _Timespec(*divmod(time.time_ns() + int(_NAP_S * 1e9), 10**9))
         return not _libc.sem_timedwait(self._semaphore, until)
-
-
-_Time = ctypes.c_long * 2
