@@ -9,7 +9,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
@@ -23,6 +23,9 @@ from ..driver.ticks import BEAM_ANGLES_DEG, Tick
 from .cockpit import Aids, Cockpit
 from .controls import Inputs, OpenControls
 from .profile import DISCARD
+
+STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_LAST_REPORTS_WAIT_S = 10.0  # only a process that hangs takes this long
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Replier:
 
     def __init__(self, assignment: Assignment) -> None:
         context = multiprocessing.get_context("spawn")
-        self._reports, its_end = context.Pipe(duplex=False)
+        self._link, its_end = context.Pipe()
         self._process = context.Process(target=_main, args=(assignment, its_end), daemon=True)
         self.ended = False
         with its_end, _ignoring_interrupts():
@@ -63,20 +66,23 @@ class Replier:
         """All that have come, waiting this long for the first."""
         reports: list[Report] = []
         try:
-            while not self.ended and self._reports.poll(0 if reports else wait_s):
-                reports.append(self._reports.recv())
+            while not self.ended and self._link.poll(0 if reports else wait_s):
+                reports.append(self._link.recv())
         except (EOFError, OSError):
             self.ended = True
         return reports
 
     def stop(self) -> list[Report]:
         """End it, and give the reports that were still on their way."""
-        reports = self.reports(0)
+        with suppress(OSError):  # it has ended by itself
+            self._link.send(None)
+        reports: list[Report] = []
+        while more := self.reports(_LAST_REPORTS_WAIT_S):
+            reports += more
         self._process.kill()
         self._process.join()
-        reports += self.reports(0)
         self.ended = True
-        self._reports.close()
+        self._link.close()
         return reports
 
 
@@ -93,31 +99,55 @@ def _ignoring_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+class _Outbox:
+    """Reports for the parent. There is no limit, so a parent that is held up delays no reply."""
+
+    def __init__(self, parent: Connection) -> None:
+        self.replying = threading.Lock()  # held from sending a reply until it is reported
+        self._parent = parent
+        self._queue: SimpleQueue[Report | None] = SimpleQueue()
+        self.put = self._queue.put
+        self._sender = threading.Thread(target=self._forward)
+        self._sender.start()
+
+    def flush(self) -> None:
+        self._queue.put(None)
+        self._sender.join()
+
+    def end_process(self) -> None:
+        """Reply no more, and exit once the parent has every tick that was answered."""
+        with self.replying:
+            self.flush()
+            os._exit(0)
+
+    def _forward(self) -> None:
+        with suppress(OSError):  # the parent was killed
+            for report in iter(self._queue.get, None):
+                self._parent.send(report)
+
+
 def _main(assignment: Assignment, parent: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
-    # The queue has no limit, so a parent that is held up never holds up a reply.
-    outbox: SimpleQueue[Report | None] = SimpleQueue()
-    sender = threading.Thread(target=_forward, args=(outbox, parent))
-    sender.start()
+    outbox = _Outbox(parent)
+
+    def end_when_told() -> None:
+        with suppress(EOFError, OSError):  # the parent's death says as much
+            parent.recv()
+        outbox.end_process()
+
+    threading.Thread(target=end_when_told, daemon=True).start()
+    # A terminal signals the whole group of processes.
+    for each in STOP_SIGNALS:
+        signal.signal(each, lambda *_: threading.Thread(target=outbox.end_process).start())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides whether that is a stop
     try:
-        for report in _drive(assignment):
-            outbox.put(report)
+        _drive(assignment, outbox)
     except GhostlapError as error:
         outbox.put(error)
     finally:
-        outbox.put(None)
-        sender.join()
+        outbox.flush()
 
 
-def _forward(outbox: "SimpleQueue[Report | None]", parent: Connection) -> None:
-    try:
-        for report in iter(outbox.get, None):
-            parent.send(report)
-    except OSError:  # the parent was killed
-        os._exit(1)
-
-
-def _drive(assignment: Assignment) -> Iterator[Report]:
+def _drive(assignment: Assignment, outbox: _Outbox) -> None:
     car = assignment.car
     Cockpit(stock_car(car or DEFAULT_CAR), assignment.aids).answer(
         Tick.table(), Inputs(0.0, 0.0, 0.0)
@@ -138,8 +168,10 @@ def _drive(assignment: Assignment) -> Iterator[Report]:
                     cockpit = Cockpit(stock_car(car), assignment.aids)
                 inputs = controls.read(float(speed_mps[0]))
                 cockpit.answer(client.tick, inputs)
-                client.send()
-                yield Answered(client.tick.tobytes(), DISCARD in inputs.commands, inputs.connected)
-            yield RaceOver(client.restarting)
+                with outbox.replying:
+                    client.send()
+                    discard = DISCARD in inputs.commands
+                    outbox.put(Answered(client.tick.tobytes(), discard, inputs.connected))
+            outbox.put(RaceOver(client.restarting))
             if not client.restarting:
                 return

@@ -10,9 +10,8 @@ from rich.live import Live
 from ..recordings.lap import LapSummary
 from ..recordings.logbook import Status
 from ..recordings.recorder import Recording
+from ..recordings.replies import STOP_SIGNALS
 from .output import counted, verdict
-
-_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def follow(recording: Recording, laps: int | None, hint: str) -> list[LapSummary]:
@@ -57,7 +56,7 @@ def _lap_line(lap: LapSummary) -> str:
 @contextmanager
 def _stopping_on_signals(recording: Recording) -> Iterator[None]:
     """An exception could strike in the middle of saving a lap, so a signal only asks to stop."""
-    handlers = {each: signal.signal(each, lambda *_: recording.stop()) for each in _STOP_SIGNALS}
+    handlers = {each: signal.signal(each, lambda *_: recording.stop()) for each in STOP_SIGNALS}
     try:
         yield
     finally:

@@ -1,6 +1,7 @@
 """`ghostlap record` with a simulated wheel, in real TORCS over UDP."""
 
 import json
+import os
 import signal
 
 import numpy as np
@@ -99,6 +100,23 @@ def test_mishaps_with_the_wheel_never_run_the_car_away_and_ctrl_c_saves(rig, tmp
         output, errors = recorder.communicate()
     assert (recorder.returncode, "Traceback" in errors) == (0, False)
     assert [lap["complete"] for lap in json.loads(output)] == [False]
+    (lap,) = load_laps(tmp_path)
+    assert len(lap.ticks) == len(relay.actions)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP], ids=["ctrl-c", "hang-up"])
+def test_a_stop_saves_every_tick_however_far_saving_has_fallen_behind(stop, rig, tmp_path):
+    wheel = rig.plug(WHEEL)
+    with (
+        serving(RACE) as server,
+        recording(rig, server, tmp_path, start_new_session=True) as (recorder, relay),
+    ):
+        drive(wheel, relay, lambda state: state["speedX"][0] > 30)
+        recorder.send_signal(signal.SIGSTOP)  # as a stalled disk would hold it up
+        drive(wheel, relay, lambda state: state["distRaced"][0] > 500)
+        os.killpg(recorder.pid, stop)  # as a terminal sends it
+        recorder.send_signal(signal.SIGCONT)
+        assert recorder.wait() == 0
     (lap,) = load_laps(tmp_path)
     assert len(lap.ticks) == len(relay.actions)
 
