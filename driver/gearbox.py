@@ -32,6 +32,9 @@ def forward_gear(
     gear = int(clamp(sensors.gear, 1.0, car.gear_count))
     speed_mps = sensors.speed_mps
     rolling = speed_mps / car.limiter_radps
+    # A server selects first gear when a reply is garbled, and at speed that locks the wheels.
+    while gear < car.gear_count and rolling * engine_turn_per_m(car, gear + 1) > 1.0:
+        gear += 1
     if gear < car.gear_count:
         revs = rolling * engine_turn_per_m(car, gear)
         at_limiter = max(sensors.engine_radps / car.limiter_radps, revs) > min(

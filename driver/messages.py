@@ -58,11 +58,12 @@ POSE_FIELDS = (
     Field("speedGlobalX", "speed_x_mps"),
     Field("speedGlobalY", "speed_y_mps"),
 )
+# A server gives defaults to what a cut-off action lacks, so the most harmful to lose come first.
 ACTION_FIELDS = (
-    Field("accel", "accel", default=0.0),
-    Field("brake", "brake", default=0.0),
     Field("gear", "gear_request", default=1.0),
     Field("steer", "steer", default=0.0),
+    Field("brake", "brake", default=0.0),
+    Field("accel", "accel", default=0.0),
     Field("clutch", "clutch", default=0.0),
     Field("focus", "focus_deg", default=0.0),
     Field("meta", "meta", default=0.0),

@@ -12,9 +12,20 @@ GARBAGE = (b"", b"\xff\xfe\0(", b"(angle nan)(speedX inf)", b"((((((", b"(accel 
 class Relay:
     """Each share is of datagrams. A late reply is kept back until the server has moved on."""
 
-    def __init__(self, port, *, lost=0.0, garbage=0.0, late=0.0, repeated=0.0, edit=None, seed=0):
+    def __init__(
+        self,
+        port,
+        *,
+        lost=0.0,
+        garbage=0.0,
+        late=0.0,
+        repeated=0.0,
+        seed=0,
+        edit=bytes,
+        edit_reply=bytes,
+    ):
         self._shares = lost, garbage, late, repeated
-        self._edit = edit or (lambda state: state)
+        self._edit, self._edit_reply = edit, edit_reply
         self._random = random.Random(seed)
         self._front = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._front.bind(("127.0.0.1", 0))
@@ -49,7 +60,7 @@ class Relay:
                             kept_back.append(datagram)
                         else:
                             client = sender
-                            for each in self._mistreat(datagram):
+                            for each in self._mistreat(self._edit_reply(datagram)):
                                 self._back.send(each)
 
 

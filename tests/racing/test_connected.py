@@ -1,5 +1,6 @@
 """Racing over UDP on a server that says nothing of its track or car."""
 
+import itertools
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -107,6 +108,19 @@ def test_a_bad_network_is_survived_and_counted(driver):
     result, _ = connect(driver, Race("g-track-1", laps=1), faults=faults, timeout_s=0.02)
     assert result.laps[0].complete
     assert result.late_ticks > 50
+
+
+def test_a_garbled_reply_that_selects_first_gear_at_speed_is_put_right_at_once(driver, tmp_path):
+    def garble(reply):
+        top_gear = reply.startswith(b"(gear 5)")
+        return b"(clutch 0)" if top_gear and next(top_gear_replies) % 200 == 20 else reply
+
+    top_gear_replies = itertools.count()
+    connect(driver, Race("michigan", laps=1), faults={"edit_reply": garble}, folder=tmp_path)
+    ticks = load_laps(tmp_path)[0].ticks
+    in_first = ticks[(ticks["gear"] == 1) & (ticks["speed_mps"] > 60)]
+    assert len(in_first) > 0
+    assert (in_first["gear_request"] >= 4).all()
 
 
 def test_episodes_restart_the_race_after_so_many_steps(driver):
