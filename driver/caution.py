@@ -1,5 +1,8 @@
 """The margin: how far to give up the Plan's line and speeds for the safe ones, from 0 to 1."""
 
+import math
+
+from .car import Car
 from .compiled import compiled
 from .maths import blend, clamp
 from .motion import Memory, Motion
@@ -18,7 +21,10 @@ _MOST_FOR_STRAYING = 0.15  # which did no harm; more would slow a long race for 
 _STRAY_M = 0.5  # from where the car drove in practice, towards the nearer edge
 _NEAR_EDGE_M = 1.0  # further in, straying does no harm
 _AT_EDGE = 0.995  # track position
-_REAL_DAMAGE = 20.0  # landing from a jump does less
+# Damage in one tick that is no sign of a mistake. A jump does the same on every lap.
+_SCRAPE_DAMAGE = 20.0
+_LANDING_DAMAGE = 150.0
+_REBOUND_M = 0.2  # from a wall, by the time that the damage is reported
 _TRAFFIC_MARGIN = 0.15
 _MARGIN_PER_MISSED_SHARE = 1.0
 _MOST_FOR_NETWORK = 0.3
@@ -40,16 +46,25 @@ def _has_strayed(sensors: Sensors, motion: Motion, station: Station, memory: Mem
 
 
 @compiled
+def _reaches_edge(sensors: Sensors, motion: Motion, car: Car) -> bool:
+    across_m = car.width_m + car.length_m * abs(math.sin(sensors.angle_rad))
+    return abs(motion.offset_m) + across_m / 2 > motion.half_width_m - _REBOUND_M
+
+
+@compiled
 def update_margin(
     sensors: Sensors,
     motion: Motion,
     station: Station,
     in_traffic: bool,
+    car: Car,
     settings: Settings,
     memory: Memory,
 ) -> None:
     memory.lesson_pause_s -= motion.elapsed_s
-    damaged = memory.started and sensors.damage - memory.damage > _REAL_DAMAGE
+    could_collide = in_traffic or _reaches_edge(sensors, motion, car)
+    harmless = _SCRAPE_DAMAGE if could_collide else _LANDING_DAMAGE
+    damaged = memory.started and sensors.damage - memory.damage > harmless
     memory.damage = sensors.damage
     if memory.lesson_pause_s <= 0.0 and sensors.lap_time_s > 0.0:
         strayed = not in_traffic and _has_strayed(sensors, motion, station, memory)

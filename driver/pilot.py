@@ -82,7 +82,7 @@ def drive(sensors: Sensors, pilot: Pilot, action: Action) -> None:
         limit_mps = following_limit_mps(sensors, motion, routes, station, rivals, car, memory)
         limit_mps = min(limit_mps, avoid_obstacles(sensors, motion, routes, rivals, car, memory))
         in_traffic, yielding = rival_is_near(rivals), rival_is_coming(rivals)
-    update_margin(sensors, motion, station, in_traffic, settings, memory)
+    update_margin(sensors, motion, station, in_traffic, car, settings, memory)
     choose_manoeuvre(sensors, motion, yielding, settings, memory)
     if memory.manoeuvre != RACING or not memory.started:
         rejoin_line(sensors, motion, routes, memory)

@@ -10,7 +10,8 @@ from scenarios import RECOVERY_S, mishap, seconds_to_recover
 from ghostlap.driver.cardamone import published_pedals, published_steer
 from ghostlap.driver.driver import load_driver
 from ghostlap.driver.line import stations_m
-from ghostlap.driver.pilot import new_pilot
+from ghostlap.driver.motion import Memory
+from ghostlap.driver.pilot import drive_tick, new_pilot
 from ghostlap.driver.plan import Plan
 from ghostlap.racing.races import race_plan
 from ghostlap.simulator.host import Simulator
@@ -90,3 +91,21 @@ def test_a_margin_trades_pace_for_room_and_an_outdated_plan_gets_one(circuit):
     fast, careful = (race_plan(circuit, plan, margin=margin).best_clean_s for margin in (0, 1))
     assert fast < race_plan(circuit, outdated).best_clean_s < careful
     assert np.abs(ticks_of(circuit, outdated)["track_position"]).max() < 0.96
+
+
+def test_landing_from_a_jump_is_not_taken_for_a_mistake():
+    with Simulator(Race("dirt-3", laps=2)) as simulator:
+        ticks = ticks_of(simulator, load_driver().plan(simulator.track))
+        pilot = new_pilot(steady_plan(simulator.track, 30.0))
+    assert np.diff(ticks["damage"]).max() > 20
+    ticks["track_position"] = 0.0  # so that only the damage can teach
+
+    def margin_learnt(ticks):
+        pilot.memory[:] = Memory.table()
+        for index in range(len(ticks)):
+            drive_tick(ticks[index : index + 1], *pilot)
+        return pilot.memory[0]["learned_margin"]
+
+    assert margin_learnt(ticks) == 0
+    ticks["track_position"] = 0.9  # the same knocks, within reach of a wall
+    assert margin_learnt(ticks) >= 0.1
