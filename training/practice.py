@@ -36,6 +36,7 @@ _EXAM_EVERY = 0.1  # of the budget
 # A large margin slows the whole lap, so it is the last resort.
 _SMALL_MARGINS = (0.02, 0.05, 0.1)
 _MOST_CALMING_ROUNDS = 20
+_LAST_ROUNDS = 5  # once the time is up, if there is a Plan to fall back on
 _LARGE_MARGINS = (0.2, 0.4, 0.7, 1.0)
 _ROUNDING_MPS = 0.5
 _RUN_UP_MPS2 = 2.5
@@ -130,12 +131,12 @@ class _Session:
         )
         return Trial(conditions, untimed_m, track.length_m)
 
-    def _examine(self, candidate: Candidate, margins: tuple[float, ...] = ()) -> bool:
-        """Keep a candidate if it passes, as it is or with the least of `margins`.
+    def _examine(self, candidate: Candidate, margins: tuple[float, ...] = (0.0,)) -> bool:
+        """Keep a candidate if it passes, with the least of `margins`.
 
         Returns whether that is settled: it passed, or it is too slow to be worth making safer.
         """
-        for margin in (0.0, *margins):
+        for margin in margins:
             careful = replace(candidate, settings={**candidate.settings, "margin": margin})
             exam = trials.examine(self._race, careful, self._options.standing, self.best_s)
             if exam.plan is not None:
@@ -144,11 +145,16 @@ class _Session:
                 return True
         return False
 
-    def _calm(self, candidate: Candidate) -> Candidate:
+    def _calm(self, candidate: Candidate, parallel: Parallel, rounds: int) -> Candidate:
         """Slow a candidate down wherever it goes wrong, until it passes."""
-        for _ in range(_MOST_CALMING_ROUNDS):
-            candidate = trials.calmed(self._race, candidate)
-            if self._examine(candidate):
+        track, car = self._given.track, self._given.car
+        for seed in range(rounds):
+            tries = (Conditions(), *trials.hardships(track, car, seed))
+            tasks = (delayed(trials.trouble_spots)(self._race, candidate, each) for each in tries)
+            spots = np.concatenate(parallel(tasks))
+            if len(spots):
+                candidate = trials.calmed(candidate, track, car, spots)
+            elif self._examine(candidate):
                 break
         return candidate
 
@@ -158,8 +164,8 @@ class _Session:
         candidate = first = _first_candidate(self._given)
         next_exam = _EXAM_EVERY
         for stage, (end, spread) in enumerate(_STAGES):
-            if stage == 1 and not self._examine(candidate, _SMALL_MARGINS):
-                candidate = self._calm(first)
+            if stage == 1 and not self._examine(candidate, (0.0, *_SMALL_MARGINS)):
+                candidate = self._calm(first, parallel, _MOST_CALMING_ROUNDS)
             stage_seed = (seed * len(_STAGES) + stage) * 1000 % 2**31
             search = (
                 SettingsSearch(candidate, stage_seed)
@@ -179,8 +185,9 @@ class _Session:
                     next_exam = self._spent() + _EXAM_EVERY
                     self._examine(candidate)
                 self._progress(min(self._spent(), 1.0), self.best_s)
-        if not self._examine(candidate, _SMALL_MARGINS):
-            self._calm(candidate)
+        if not self._examine(candidate):
+            self._examine(candidate, _SMALL_MARGINS)
+            self._calm(candidate, parallel, _LAST_ROUNDS if self.best else _MOST_CALMING_ROUNDS)
         if self.best is None:
             self._examine(candidate, _LARGE_MARGINS)
 

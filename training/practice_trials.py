@@ -26,6 +26,7 @@ from ..simulator.trials import Conditions, run_trial
 from .practice_model import reachable_mps
 
 LATE_SHARE = 0.01
+_PRESSED_LAPS = 2
 # Practice charges for coming nearer than this to an edge, or with the car's side to a wall.
 _EDGE_M = 0.15
 _WALL_M = 0.3
@@ -131,10 +132,17 @@ def low_fuel_l(car: str, length_m: float) -> float:
     return min(length_m * MOST_FUEL_L_PER_M + 1, float(stock_car(car)[0]["start_fuel_l"]))
 
 
-def _hardships(track: Track, car: str, length_m: float) -> Iterator[Conditions]:
-    full_l, low_l = float(stock_car(car)[0]["start_fuel_l"]), low_fuel_l(car, length_m)
+def hardships(track: Track, car: str, seed: int = 0) -> Iterator[Conditions]:
+    full_l = float(stock_car(car)[0]["start_fuel_l"])
+    low_l = low_fuel_l(car, _PRESSED_LAPS * track.length_m)
     for slot, fuel_l in ((1, low_l), (2, (full_l + low_l) / 2), (5, full_l)):
-        yield Conditions(grid_slot(track, slot), fuel_l, LATE_SHARE, seed=slot)
+        yield Conditions(grid_slot(track, slot), fuel_l, LATE_SHARE, seed=10 * seed + slot)
+
+
+def _pressed(engine: Engine, plan: Plan, conditions: Conditions) -> Table:
+    length_m = _PRESSED_LAPS * plan.track.length_m
+    pilot = new_pilot(plan, last_route=SAFE)
+    return run_trial(engine, pilot, conditions, length_m, _most_ticks(length_m))
 
 
 def _in_trouble(samples: Table) -> Table:
@@ -164,12 +172,9 @@ def _examine(engine: Engine, candidate: Candidate, standing: bool, to_beat_s: fl
     arrays = (driven_m.round(2), candidate.cornering.round(3), candidate.braking.round(3))
     practised = Practised(CONTROLLERS_VERSION, standing, lap_time_s, *arrays)
     plan = replace(plan, practised=practised)
-    length_m = 2 * track.length_m
-    for conditions in _hardships(track, car, length_m):
-        samples = run_trial(
-            engine, new_pilot(plan, last_route=SAFE), conditions, length_m, _most_ticks(length_m)
-        )
-        finished = samples["progress_m"][-1] - samples["progress_m"][0] >= length_m
+    for conditions in hardships(track, car):
+        samples = _pressed(engine, plan, conditions)
+        finished = np.ptp(samples["progress_m"]) >= _PRESSED_LAPS * track.length_m
         if not finished or _in_trouble(samples).any():
             return Exam(None, np.inf)
     # Knowing where it should be, the car may now raise its own margin.
@@ -206,16 +211,23 @@ def _causes(samples: Table) -> Iterator[int]:
             yield tick
 
 
-def _calmed(engine: Engine, candidate: Candidate) -> Candidate:
-    track, car = engine.track, engine.setup.grid[-1].car
-    plan, length_m = candidate.plan(track, car), 3 * track.length_m
+def _trouble_spots(engine: Engine, candidate: Candidate, conditions: Conditions) -> Table:
+    plan = candidate.plan(engine.track, engine.setup.grid[-1].car)
+    samples = _pressed(engine, plan, conditions)
+    return _station_of(plan.track, samples["progress_m"][list(_causes(samples))])
+
+
+def trouble_spots(race: Race, candidate: Candidate, conditions: Conditions) -> Table:
+    """The stations before which it should be slower, not to spin, leave the road or hit a wall."""
+    with borrowed(race) as simulator:
+        return simulator.call(_trouble_spots, candidate, conditions)
+
+
+def calmed(candidate: Candidate, track: Track, car: str, spots: Table) -> Candidate:
+    """A little slower and more central on the way to these stations."""
+    plan = candidate.plan(track, car)
     before_trouble = np.zeros(len(plan.offset_m))
-    for conditions in (Conditions(), *_hardships(track, car, length_m)):
-        samples = run_trial(
-            engine, new_pilot(plan, last_route=SAFE), conditions, length_m, _most_ticks(length_m)
-        )
-        for station in _station_of(track, samples["progress_m"][list(_causes(samples))]):
-            before_trouble[np.arange(station - _CALMED_STATIONS, station + 1)] = 1
+    before_trouble[spots[:, None] - np.arange(_CALMED_STATIONS + 1)] = 1
     speed_mps = reachable_mps(plan.route(), stock_car(car), plan.speed_mps)
     ceiling_mps = np.maximum(_CALMED_SPEED * speed_mps, _SLOWEST_TRIAL_MPS)
     inwards = (1 - _CALMED_OFFSET) * blurred(np.roll(before_trouble, 5), _CALMED_STATIONS / 3)
@@ -224,12 +236,6 @@ def _calmed(engine: Engine, candidate: Candidate) -> Candidate:
         offset_m=candidate.offset_m * (1 - inwards),
         ceiling_mps=np.where(before_trouble, ceiling_mps, candidate.ceiling_mps),
     )
-
-
-def calmed(race: Race, candidate: Candidate) -> Candidate:
-    """A little slower and more central wherever it spins, leaves the road or hits a wall."""
-    with borrowed(race) as simulator:
-        return simulator.call(_calmed, candidate)
 
 
 def _lap_time_s(engine: Engine, plan: Plan, standing: bool) -> float:
