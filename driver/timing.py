@@ -51,36 +51,37 @@ class LapTimer:
 
     def __init__(self) -> None:
         self._number = 1
-        self._batches: list[Table] = []
+        # It grows in place, so a long lap is never in memory twice.
+        self._lap = bytearray()
+        self._clock_s = -np.inf
 
     def feed(self, ticks: Table) -> list[tuple[LapResult, Table]]:
         """The laps that these ticks complete, each with its ticks."""
         if not len(ticks):
             return []
         clock_s = ticks["lap_time_s"]
-        before_s = self._batches[-1]["lap_time_s"][-1] if self._batches else -np.inf
-        crossed = (np.diff(clock_s, prepend=before_s) < 0) & (ticks["last_lap_time_s"] > 0)
+        crossed = (np.diff(clock_s, prepend=self._clock_s) < 0) & (ticks["last_lap_time_s"] > 0)
+        self._clock_s, rows = clock_s[-1], np.ascontiguousarray(as_matrix(ticks))
         laps, start = [], 0
         for end in np.flatnonzero(crossed).tolist():
-            self._batches.append(ticks[start:end])
+            self._lap += rows[start:end].data
             laps.append(self._close(ticks[end : end + 1]))
             start = end
-        self._batches.append(as_matrix(ticks[start:]).copy().view(Tick.dtype)[:, 0])
+        self._lap += rows[start:].data
         return laps
 
     def finish(self) -> list[tuple[LapResult, Table]]:
         """The unfinished lap, if there is one."""
-        if not self._batches:
+        if not self._lap:
             return []
+        self._clock_s = -np.inf
         result, ticks = self._close(None)
         return [(result, ticks)] if result.number == 1 or result.time_s > RUN_OUT_S else []
 
     def _close(self, next_tick: Table | None) -> tuple[LapResult, Table]:
-        # As plain numbers, which numpy copies far faster than records.
-        rows = np.concatenate([as_matrix(batch) for batch in self._batches])
-        ticks = rows.view(Tick.dtype)[:, 0]
+        ticks = np.frombuffer(self._lap, Tick.dtype)
         result = judge(self._number, ticks, next_tick)
-        self._number, self._batches = self._number + 1, []
+        self._number, self._lap = self._number + 1, bytearray()
         return result, ticks
 
 

@@ -39,23 +39,24 @@ def race_plan(
     for lap, ticks in timed_laps(batches):
         laps.append(lap)
         keep(simulator.track, plan.car, lap, ticks)
+        ticks = ticks[[-1]]  # lets the lap go before the next is driven
     return finish(simulator.track, plan.car, laps, ticks, plan)
 
 
-def _second_lap(engine: Engine, plan: Plan) -> Table:
-    *_, (_, ticks) = islice(timed_laps(drive_race(engine, new_pilot(plan))), 2)
-    return ticks
+def _ends_of_second_lap(engine: Engine, plan: Plan) -> Table:
+    laps = timed_laps(drive_race(engine, new_pilot(plan, last_route=SAFE)))
+    return [ticks[[0, -1]] for _, ticks in islice(laps, 2)][-1]
 
 
 def _announce_fuel(
-    driver: Driver, simulator: Simulator, say: Callable[[str], None], *, serving: bool = False
+    plan: Plan, simulator: Simulator, say: Callable[[str], None], *, serving: bool = False
 ) -> None:
     race, track, car = simulator.race, simulator.track, simulator.car
     fuel_l = stock_car(car)[0]["start_fuel_l"]
     if race.laps * track.length_m * MOST_FUEL_L_PER_M > fuel_l:
         # A server's own TORCS is taken, and may have a window.
         with Simulator(Race(race.track, car)) if serving else nullcontext(simulator) as free:
-            ticks = free.call(_second_lap, driver.plan(track, car))
+            ticks = free.call(_ends_of_second_lap, plan)
         if warning := fuel_warning(ticks, race.laps):
             say(warning)
 
@@ -73,8 +74,9 @@ def race_hosted(
     `margin`, from 0 to 1, trades pace for safety. `say` is told if the fuel will not last.
     """
     with Simulator(race) as simulator:
-        _announce_fuel(driver, simulator, say)
-        return race_plan(simulator, driver.plan(simulator.track, simulator.car), folder, margin)
+        plan = driver.plan(simulator.track, simulator.car)
+        _announce_fuel(plan, simulator, say)
+        return race_plan(simulator, plan, folder, margin)
 
 
 def race_over_udp(
@@ -96,7 +98,7 @@ def race_over_udp(
         Server(race, port=0, timeout_s=timeout_s, window=window) as server,
     ):
         simulator = server.simulator
-        _announce_fuel(driver, simulator, say, serving=True)
+        _announce_fuel(driver.plan(simulator.track, simulator.car), simulator, say, serving=True)
         options = ClientOptions(simulator.track, simulator.car, margin, wait_s=6 * _PATIENT_S)
         judged = background.submit(lambda: [lap for _, lap in server.run()])
         result = race_connected(driver, f"{LOOPBACK}:{server.ports[0]}", options, folder, say)
