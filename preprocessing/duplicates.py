@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..driver.records import Floats
-from .examples import Rows
+from ..recordings.selection import Mask
 
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)  # any large odd number with well-mixed bits
 
 
-def distinct_rows(inputs: Floats, outputs: Floats) -> Rows:
-    """The first of each set of rows that are equal in both inputs and outputs, in order."""
+def distinct_rows(inputs: Floats, outputs: Floats) -> Mask:
+    """The first of each set of rows that are equal in both inputs and outputs."""
     # Sorting a hash, not whole rows, takes a fraction of the time and the memory.
     columns = [*inputs.T, *outputs.T]
     hashes = np.zeros(len(inputs), np.uint64)
@@ -22,4 +22,4 @@ def distinct_rows(inputs: Floats, outputs: Floats) -> Rows:
     repeats = np.flatnonzero(first != np.arange(len(inputs)))
     for column in columns:
         repeats = repeats[column[repeats] == column[first[repeats]]]
-    return np.delete(np.arange(len(inputs)), repeats)
+    return ~np.isin(np.arange(len(inputs)), repeats)

@@ -39,6 +39,10 @@ class Examples:
     def take(self, rows: Rows | Mask) -> "Examples":
         return Examples(self.lookahead, *(column[rows] for column in self.columns()))
 
+    def where(self, kept: Mask) -> "Examples":
+        """Like `take`, but with no copy if all are kept."""
+        return self if kept.all() else self.take(kept)
+
 
 def join(parts: Sequence[Examples]) -> Examples:
     if len({part.lookahead for part in parts}) > 1:

@@ -98,7 +98,10 @@ def build_tree(points: Floats) -> Tree:
 
 @compiled
 def find_near(tree: Tree, row: int, radius: float, stack: Rows, found: Rows) -> int:
-    """Put the rows nearer than `radius` to `row`, itself included, in `found`. Gives how many."""
+    """Put the rows nearer than `radius` to `row`, itself included, in `found`, until it is full.
+
+    Gives how many.
+    """
     point, count = tree.points[row], 0
     stack[0], depth = 1, 1
     while depth:
@@ -110,6 +113,8 @@ def find_near(tree: Tree, row: int, radius: float, stack: Rows, found: Rows) -> 
                 if squared_distance(point, tree.points[other], radius**2) < radius**2:
                     found[count] = other
                     count += 1
+                    if count == len(found):
+                        return count
             continue
         beyond = point[tree.axes[node]] - tree.cuts[node]
         if beyond < radius:

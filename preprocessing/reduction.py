@@ -13,6 +13,7 @@ from .normalisation import standardised
 # agreement; less is misled by noise.
 _AGREEMENT = 0.15
 _MOST_VOTERS = 100  # more judge a crowd a little better, and take longer
+_CROWD = 64  # rows beside one that has a neighbour, which probably have some too
 
 
 @compiled_making_arrays
@@ -34,9 +35,21 @@ def _most_typical(outputs: Floats, group: Rows, covered: Mask) -> int:
 
 
 @compiled_making_arrays
+def _lonely(tree: Tree, threshold: float, stack: Rows) -> Mask:
+    """Most of those with no neighbour, found in the tree's order, which suits the cache."""
+    lonely, pair = np.zeros(len(tree.rows), np.bool_), np.empty(2, np.intp)
+    index = 0
+    while index < len(tree.rows):
+        row = tree.rows[index]
+        lonely[row] = find_near(tree, row, threshold, stack, pair) == 1
+        index += 1 if lonely[row] else _CROWD
+    return lonely
+
+
+@compiled_making_arrays
 def _sweep(tree: Tree, outputs: Floats, order: Rows, threshold: float, stack: Rows) -> Mask:
-    kept, covered = np.zeros(len(order), np.bool_), np.zeros(len(order), np.bool_)
-    found = np.empty(len(order), np.intp)
+    kept = _lonely(tree, threshold, stack)
+    covered, found = kept.copy(), np.empty(len(order), np.intp)
     for row in order:
         if covered[row]:
             continue
@@ -61,4 +74,4 @@ def reduced(examples: Examples, threshold_rad: float) -> Examples:
     # gaps that only one example can fill, right or wrong.
     order = np.argsort(examples.distance_m, kind="stable")
     tree = build_tree(examples.inputs)
-    return examples.take(_sweep(tree, outputs, order, float(threshold_rad), new_stack()))
+    return examples.where(_sweep(tree, outputs, order, float(threshold_rad), new_stack()))

@@ -105,7 +105,7 @@ def preprocess(examples: Examples, steps: Steps) -> Preprocessed:
     sections = (steps.section_rad or SECTION_RAD, steps.start_offset_rad)
     counts, before = {"selection": len(examples)}, category_counts(examples, *sections)
     if steps.drop_duplicates:
-        examples = examples.take(distinct_rows(examples.inputs, examples.outputs))
+        examples = examples.where(distinct_rows(examples.inputs, examples.outputs))
         counts["duplicate removal"] = len(examples)
     if steps.aravq != "off":
         examples = _ARAVQ_REDUCERS[steps.aravq](examples, steps.aravq_settings)

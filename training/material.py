@@ -67,7 +67,7 @@ class Material:
         ends = np.cumsum([len(batch.examples) for batch in self.batches])
         wanted = np.split(~self.held_out | with_held_out, ends[:-1])
         done = [
-            preprocess(batch.examples.take(rows), batch.steps)
+            preprocess(batch.examples.where(rows), batch.steps)
             for batch, rows in zip(self.batches, wanted, strict=True)
             if rows.any()
         ]

@@ -117,7 +117,7 @@ def test_reduction_removes_contradictions_from_real_laps(five_laps, lookahead, t
 def test_the_first_of_each_set_of_equal_rows_is_kept(table):
     rows = table.tolist()
     firsts = [number for number, row in enumerate(rows) if rows.index(row) == number]
-    assert distinct_rows(table[:, :2], table[:, 2:]).tolist() == firsts
+    assert np.flatnonzero(distinct_rows(table[:, :2], table[:, 2:])).tolist() == firsts
 
 
 @pytest.mark.parametrize("name", NORMALISATIONS)
