@@ -11,7 +11,8 @@ from .recognition import Fit, check_maps, recognise_car
 from .records import Floats, Table
 from .sight import SURVEY_ANGLES_DEG, Sight, look
 from .stock import DEFAULT_CAR, car_name, stock_car, stock_cars
-from .survey import MOST_SEGMENTS, SEGMENT_M, Stretch, Surveyor, coverage, survey, surveyed_track
+from .survey import MOST_SEGMENTS, SEGMENT_M, Stretch, Surveyor, survey
+from .survey_map import coverage, surveyed_track
 from .ticks import Tick
 from .track import LONGEST_TRACK_M, SHORTEST_TRACK_M, SURVEYED, Track
 

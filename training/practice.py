@@ -20,6 +20,7 @@ from ..racing.pool import borrowed, close_idle
 from ..simulator.engine import Place
 from ..simulator.race import Race
 from ..simulator.trials import Conditions
+from . import practice_exam as exams
 from . import practice_trials as trials
 from .practice_line import Allowance, quickest_line
 from .practice_model import reachable_mps
@@ -96,7 +97,7 @@ class _Session:
         self._race, self._given, self._options, self._progress = race, plan, options, progress
         self._started_s = time.monotonic()
         self.laps = 0
-        self.before_s = self.best_s = trials.lap_time_s(race, plan, options.standing)
+        self.before_s = self.best_s = exams.lap_time_s(race, plan, options.standing)
         self.best: Plan | None = None
 
     def _spent(self) -> float:
@@ -138,7 +139,7 @@ class _Session:
         """
         for margin in margins:
             careful = replace(candidate, settings={**candidate.settings, "margin": margin})
-            exam = trials.examine(self._race, careful, self._options.standing, self.best_s)
+            exam = exams.examine(self._race, careful, self._options.standing, self.best_s)
             if exam.plan is not None:
                 self.best, self.best_s = exam.plan, exam.lap_time_s
             if math.isfinite(exam.lap_time_s):
@@ -149,11 +150,11 @@ class _Session:
         """Slow a candidate down wherever it goes wrong, until it passes."""
         track, car = self._given.track, self._given.car
         for seed in range(rounds):
-            tries = (Conditions(), *trials.hardships(track, car, seed))
-            tasks = (delayed(trials.trouble_spots)(self._race, candidate, each) for each in tries)
+            tries = (Conditions(), *exams.hardships(track, car, seed))
+            tasks = (delayed(exams.trouble_spots)(self._race, candidate, each) for each in tries)
             spots = np.concatenate(parallel(tasks))
             if len(spots):
-                candidate = trials.calmed(candidate, track, car, spots)
+                candidate = exams.calmed(candidate, track, car, spots)
             elif self._examine(candidate):
                 break
         return candidate

@@ -1,48 +1,34 @@
-"""Trying a candidate in TORCS: what each station cost, and whether the result can be trusted."""
+"""Trying a candidate in TORCS: what each station cost."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..driver.grip import NO_LIMIT_MPS
-from ..driver.lanes import OWN, SAFE
+from ..driver.lanes import OWN
 from ..driver.line import stations_m
-from ..driver.maths import blurred
 from ..driver.pilot import new_pilot
-from ..driver.plan import CONTROLLERS_VERSION, Plan, Practised, speed_cap_mps
+from ..driver.plan import Plan, speed_cap_mps
 from ..driver.records import Floats, Table
 from ..driver.route import offset_limits
 from ..driver.stock import stock_car
 from ..driver.ticks import TICK_S
-from ..driver.timing import timed_laps
 from ..driver.track import Track
 from ..racing.pool import borrowed
 from ..racing.races import MOST_FUEL_L_PER_M
 from ..simulator.engine import Engine, Place
-from ..simulator.loops import drive_race
 from ..simulator.race import Race
 from ..simulator.trials import Conditions, run_trial
-from .practice_model import reachable_mps
 
 LATE_SHARE = 0.01
-_PRESSED_LAPS = 2
 # Practice charges for coming nearer than this to an edge, or with the car's side to a wall.
 _EDGE_M = 0.15
 _WALL_M = 0.3
 _SECONDS_PER_M_OVER = 0.5  # for each second spent there
 _SECONDS_PER_FAULT = 0.3
 _SECONDS_PER_DAMAGE = 0.004
-# One round of calming: the stations before trouble that it covers, and what it leaves of the speed
-# and of the offset there.
-_CALMED_STATIONS = 20
-_CALMED_SPEED, _CALMED_OFFSET = 0.92, 0.8
-_SLOWEST_TRIAL_MPS = 12.0
-_SPUN_RAD = 1.3  # from the road's direction; a line through a hairpin comes to about 1
-# A car in the air can neither brake nor steer, so trouble soon after is put down to its take-off.
-_AIRBORNE_M = 0.25  # above its usual height
-_AFTER_FLIGHT_TICKS = 150
-_TAKE_OFF_TICKS = 15  # from the ramp until it is that high
+SLOWEST_TRIAL_MPS = 12.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,17 +57,11 @@ class Trial:
     timed_m: float
 
 
-@dataclass(frozen=True)
-class Exam:
-    plan: Plan | None  # if it passed
-    lap_time_s: float  # infinite if it failed for any reason but its pace
+def most_ticks(length_m: float) -> int:
+    return round((length_m / SLOWEST_TRIAL_MPS + 20) / TICK_S)
 
 
-def _most_ticks(length_m: float) -> int:
-    return round((length_m / _SLOWEST_TRIAL_MPS + 20) / TICK_S)
-
-
-def _station_of(track: Track, progress_m: Floats) -> Table:
+def station_of(track: Track, progress_m: Floats) -> Table:
     count = len(stations_m(track))
     return np.asarray(np.floor(progress_m * (count / track.length_m)) % count, int)
 
@@ -90,7 +70,7 @@ def _station_costs(engine: Engine, candidate: Candidate, trial: Trial) -> Floats
     track, car = engine.track, engine.setup.grid[-1].car
     length_m = trial.run_up_m + trial.timed_m
     pilot = new_pilot(candidate.plan(track, car), last_route=OWN)
-    samples = run_trial(engine, pilot, trial.conditions, length_m, _most_ticks(length_m))
+    samples = run_trial(engine, pilot, trial.conditions, length_m, most_ticks(length_m))
     progress_m = np.maximum.accumulate(samples["progress_m"])
     start_m, count = progress_m[0] + trial.run_up_m, len(candidate.offset_m)
     edges_m = (
@@ -98,10 +78,10 @@ def _station_costs(engine: Engine, candidate: Candidate, trial: Trial) -> Floats
     )
     # Whatever the car did not reach is charged as at a crawl.
     times_s = np.interp(edges_m, progress_m, np.maximum(samples["time_s"], 0))
-    times_s += np.maximum(edges_m - progress_m[-1], 0) / _SLOWEST_TRIAL_MPS
-    costs_s = np.bincount(_station_of(track, edges_m[:-1] + 1e-3), np.diff(times_s), count)
+    times_s += np.maximum(edges_m - progress_m[-1], 0) / SLOWEST_TRIAL_MPS
+    costs_s = np.bincount(station_of(track, edges_m[:-1] + 1e-3), np.diff(times_s), count)
 
-    station = _station_of(track, samples["progress_m"])
+    station = station_of(track, samples["progress_m"])
     half_width_m = track.segments["width_m"][track.index_at(samples["progress_m"])] / 2
     offset_m = samples["track_position"] * half_width_m
     lowest_m, highest_m = offset_limits(track, pilot.car[0], _EDGE_M, _WALL_M)
@@ -130,119 +110,3 @@ def grid_slot(track: Track, slot: int) -> Place:
 
 def low_fuel_l(car: str, length_m: float) -> float:
     return min(length_m * MOST_FUEL_L_PER_M + 1, float(stock_car(car)[0]["start_fuel_l"]))
-
-
-def hardships(track: Track, car: str, seed: int = 0) -> Iterator[Conditions]:
-    full_l = float(stock_car(car)[0]["start_fuel_l"])
-    low_l = low_fuel_l(car, _PRESSED_LAPS * track.length_m)
-    for slot, fuel_l in ((1, low_l), (2, (full_l + low_l) / 2), (5, full_l)):
-        yield Conditions(grid_slot(track, slot), fuel_l, LATE_SHARE, seed=10 * seed + slot)
-
-
-def _pressed(engine: Engine, plan: Plan, conditions: Conditions) -> Table:
-    length_m = _PRESSED_LAPS * plan.track.length_m
-    pilot = new_pilot(plan, last_route=SAFE)
-    return run_trial(engine, pilot, conditions, length_m, _most_ticks(length_m))
-
-
-def _in_trouble(samples: Table) -> Table:
-    spun = np.abs(samples["angle_rad"]) > _SPUN_RAD
-    return np.asarray(samples["fault"] | spun | (np.abs(samples["track_position"]) > 1))
-
-
-def _standard_race(engine: Engine, plan: Plan, standing: bool) -> tuple[float, Table]:
-    """The lap time, infinite unless every lap was clean, and the last lap's ticks."""
-    laps = list(timed_laps(drive_race(engine, new_pilot(plan, last_route=SAFE))))
-    # On a very long track, the tank may not last.
-    driven = [lap for lap in laps if lap[0].complete or lap[1]["fuel_l"][-1] > 0]
-    clean = driven and all(result.clean for result, _ in driven)
-    times_s = [result.time_s for result, _ in driven[: 1 if standing else None]]
-    return (min(times_s) if clean else np.inf), (driven or laps)[-1][1]
-
-
-def _examine(engine: Engine, candidate: Candidate, standing: bool, to_beat_s: float) -> Exam:
-    track, car = engine.track, engine.setup.grid[-1].car
-    plan = candidate.plan(track, car)
-    lap_time_s, ticks = _standard_race(engine, plan, standing)
-    if not lap_time_s < to_beat_s:
-        return Exam(None, lap_time_s)
-    half_width_m = track.segments["width_m"][track.index_at(ticks["distance_m"])] / 2
-    offset_m = ticks["track_position"] * half_width_m
-    driven_m = np.interp(stations_m(track), ticks["distance_m"], offset_m, period=track.length_m)
-    arrays = (driven_m.round(2), candidate.cornering.round(3), candidate.braking.round(3))
-    practised = Practised(CONTROLLERS_VERSION, standing, lap_time_s, *arrays)
-    plan = replace(plan, practised=practised)
-    for conditions in hardships(track, car):
-        samples = _pressed(engine, plan, conditions)
-        finished = np.ptp(samples["progress_m"]) >= _PRESSED_LAPS * track.length_m
-        if not finished or _in_trouble(samples).any():
-            return Exam(None, np.inf)
-    # Knowing where it should be, the car may now raise its own margin.
-    lap_time_s, _ = _standard_race(engine, plan, standing)
-    if not lap_time_s < to_beat_s:
-        return Exam(None, np.inf)
-    return Exam(replace(plan, practised=replace(practised, lap_time_s=lap_time_s)), lap_time_s)
-
-
-def examine(race: Race, candidate: Candidate, standing: bool, to_beat_s: float) -> Exam:
-    """A candidate passes if it is faster than `to_beat_s` and stays clean when pressed.
-
-    That is: through a standard race, and for two laps each from three other grid slots, with a
-    full, half and nearly empty tank and one reply in a hundred late.
-    """
-    with borrowed(race) as simulator:
-        return simulator.call(_examine, candidate, standing, to_beat_s)
-
-
-def _onsets(happening: Table) -> Table:
-    return np.flatnonzero(np.diff(happening.astype(int), prepend=0) > 0)
-
-
-def _causes(samples: Table) -> Iterator[int]:
-    """For each piece of trouble, the tick before which the car should have been slower."""
-    airborne = samples["ride_height_m"] > np.median(samples["ride_height_m"]) + _AIRBORNE_M
-    take_offs = _onsets(airborne)
-    for tick in _onsets(_in_trouble(samples)):
-        since = max(tick - _AFTER_FLIGHT_TICKS, 0)
-        flying = since + np.flatnonzero(airborne[since : tick + 1])
-        if len(flying):
-            yield max(take_offs[take_offs <= flying[0]][-1] - _TAKE_OFF_TICKS, 0)
-        else:
-            yield tick
-
-
-def _trouble_spots(engine: Engine, candidate: Candidate, conditions: Conditions) -> Table:
-    plan = candidate.plan(engine.track, engine.setup.grid[-1].car)
-    samples = _pressed(engine, plan, conditions)
-    return _station_of(plan.track, samples["progress_m"][list(_causes(samples))])
-
-
-def trouble_spots(race: Race, candidate: Candidate, conditions: Conditions) -> Table:
-    """The stations before which it should be slower, not to spin, leave the road or hit a wall."""
-    with borrowed(race) as simulator:
-        return simulator.call(_trouble_spots, candidate, conditions)
-
-
-def calmed(candidate: Candidate, track: Track, car: str, spots: Table) -> Candidate:
-    """A little slower and more central on the way to these stations."""
-    plan = candidate.plan(track, car)
-    before_trouble = np.zeros(len(plan.offset_m))
-    before_trouble[spots[:, None] - np.arange(_CALMED_STATIONS + 1)] = 1
-    speed_mps = reachable_mps(plan.route(), stock_car(car), plan.speed_mps)
-    ceiling_mps = np.maximum(_CALMED_SPEED * speed_mps, _SLOWEST_TRIAL_MPS)
-    inwards = (1 - _CALMED_OFFSET) * blurred(np.roll(before_trouble, 5), _CALMED_STATIONS / 3)
-    return replace(
-        candidate,
-        offset_m=candidate.offset_m * (1 - inwards),
-        ceiling_mps=np.where(before_trouble, ceiling_mps, candidate.ceiling_mps),
-    )
-
-
-def _lap_time_s(engine: Engine, plan: Plan, standing: bool) -> float:
-    return _standard_race(engine, plan, standing)[0]
-
-
-def lap_time_s(race: Race, plan: Plan, standing: bool) -> float:
-    """In a standard race; infinite unless every lap is clean."""
-    with borrowed(race) as simulator:
-        return simulator.call(_lap_time_s, plan, standing)
