@@ -6,7 +6,7 @@ from .car import Car
 from .compiled import compiled
 from .maths import blend, clamp
 from .motion import Memory, Motion
-from .route import Station
+from .route import WALL_CLEARANCE_M, Station
 from .settings import Settings
 from .ticks import TICK_S, Sensors
 
@@ -46,9 +46,16 @@ def _has_strayed(sensors: Sensors, motion: Motion, station: Station, memory: Mem
 
 
 @compiled
-def _reaches_edge(sensors: Sensors, motion: Motion, car: Car) -> bool:
-    across_m = car.width_m + car.length_m * abs(math.sin(sensors.angle_rad))
-    return abs(motion.offset_m) + across_m / 2 > motion.half_width_m - _REBOUND_M
+def _harmless_damage(
+    sensors: Sensors, motion: Motion, station: Station, in_traffic: bool, car: Car
+) -> float:
+    swung_m = car.length_m / 2 * abs(math.sin(sensors.angle_rad))
+    reach_m = abs(motion.offset_m) + swung_m + _REBOUND_M
+    limit_m = station.leftmost_m if motion.offset_m > 0.0 else -station.rightmost_m
+    if reach_m > limit_m + WALL_CLEARANCE_M:
+        return 0.0  # the lightest touch of a wall spoils a lap
+    at_edge = reach_m + car.width_m / 2 > motion.half_width_m
+    return _SCRAPE_DAMAGE if in_traffic or at_edge else _LANDING_DAMAGE
 
 
 @compiled
@@ -62,9 +69,8 @@ def update_margin(
     memory: Memory,
 ) -> None:
     memory.lesson_pause_s -= motion.elapsed_s
-    could_collide = in_traffic or _reaches_edge(sensors, motion, car)
-    harmless = _SCRAPE_DAMAGE if could_collide else _LANDING_DAMAGE
-    damaged = memory.started and sensors.damage - memory.damage > harmless
+    knock = sensors.damage - memory.damage if memory.started else 0.0
+    damaged = knock > 0.0 and knock > _harmless_damage(sensors, motion, station, in_traffic, car)
     memory.damage = sensors.damage
     if memory.lesson_pause_s <= 0.0 and sensors.lap_time_s > 0.0:
         strayed = not in_traffic and _has_strayed(sensors, motion, station, memory)

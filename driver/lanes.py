@@ -21,6 +21,9 @@ _LANE_FROM_CENTRE_M = 2.2  # two cars in opposite lanes then have room to wobble
 _SAFE_SHARES = (0.92, 0.78, 0.68)
 _LANE_SHARES = (1.0, 0.92, 0.8)
 _REACH_M = 15.0
+# A slower car runs less wide, and would cut the apexes of a line that counts on running wide. So a
+# small margin moves the line this many times as far as the speed; more only costs time.
+_LINE_LEAD = 4.0
 
 
 class Point(NamedTuple):
@@ -65,6 +68,11 @@ def _between(first: Point, second: Point, share: float) -> Point:
 
 
 @compiled
+def _at_speed(point: Point, speed_mps: float) -> Point:
+    return Point(point.offset_m, point.heading_rad, point.curvature_per_m, speed_mps)
+
+
+@compiled
 def _point_on(routes: Table, which: int, index: int, share: float) -> Point:
     here, then = routes[which, index], routes[which, index + 1]
     return _between(
@@ -80,11 +88,12 @@ def point_at(routes: Table, distance_m: float, margin: float, lane: float) -> Po
     index, share = locate(routes, distance_m)
     point = _point_on(routes, OWN, index, share)
     if margin > 0.0:
-        point = _between(point, _point_on(routes, SAFE, index, share), margin)
+        safe = _point_on(routes, SAFE, index, share)
+        line = _between(point, safe, _LINE_LEAD * margin / (1 + (_LINE_LEAD - 1) * margin))
+        point = _at_speed(line, _between(point, safe, margin).speed_mps)
     if lane != 0.0:
         side = _point_on(routes, LEFT if lane > 0.0 else RIGHT, index, share)
         if margin > 0.0:
-            speed_mps = min(side.speed_mps, point.speed_mps)
-            side = Point(side.offset_m, side.heading_rad, side.curvature_per_m, speed_mps)
+            side = _at_speed(side, min(side.speed_mps, point.speed_mps))
         point = _between(point, side, abs(lane))
     return point

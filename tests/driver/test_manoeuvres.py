@@ -31,8 +31,8 @@ def circuit():
         yield simulator
 
 
-def ticks_of(simulator, plan):
-    return np.concatenate(list(simulator.stream(drive_race, new_pilot(plan))))
+def ticks_of(simulator, plan, margin=0.0):
+    return np.concatenate(list(simulator.stream(drive_race, new_pilot(plan, margin))))
 
 
 def steady_plan(track, speed_mps, offset_m=0.0, **settings):
@@ -93,6 +93,15 @@ def test_a_margin_trades_pace_for_room_and_an_outdated_plan_gets_one(circuit):
     assert np.abs(ticks_of(circuit, outdated)["track_position"]).max() < 0.96
 
 
+@pytest.mark.parametrize("track", ["e-track-3", "brondehach"])
+def test_a_small_margin_takes_the_car_no_nearer_to_an_edge(track):
+    with Simulator(Race(track, laps=2)) as simulator:
+        plan = load_driver().plan(simulator.track)
+        races = [ticks_of(simulator, plan, margin) for margin in (0.0, 0.05, 0.1)]
+    widest = [np.abs(ticks["track_position"]).max() for ticks in races]
+    assert max(widest[1:]) < min(widest[0] + 0.01, 1)
+
+
 def test_landing_from_a_jump_is_not_taken_for_a_mistake():
     with Simulator(Race("dirt-3", laps=2)) as simulator:
         ticks = ticks_of(simulator, load_driver().plan(simulator.track))
@@ -107,5 +116,7 @@ def test_landing_from_a_jump_is_not_taken_for_a_mistake():
         return pilot.memory[0]["learned_margin"]
 
     assert margin_learnt(ticks) == 0
-    ticks["track_position"] = 0.9  # the same knocks, within reach of a wall
+    ticks["track_position"] = 0.99  # the same knocks, against a wall
+    assert margin_learnt(ticks) >= 0.1
+    ticks["damage"] /= 100  # and the lightest of scrapes
     assert margin_learnt(ticks) >= 0.1
