@@ -19,6 +19,8 @@ _SECTOR_RAD = math.tau / OPPONENT_SECTORS
 # Gains of the filter on the gap; more follows braking sooner, and the sensor's noise too.
 _GAP_GAIN = 0.2
 _SPEED_GAIN = 0.02
+_DRIFT_GAIN = 0.08  # the same across the road
+_FASTEST_DRIFT_MPS = 15.0  # more is a jump from one sector to the next
 _STANDING_MPS, _STANDING_S, _START_S = 4.0, 0.1, 2.0
 _TO_MID_SECTOR = 0.02
 
@@ -29,6 +31,7 @@ class Rival(Record):
     gap_m: float  # ahead of us, along the centre line
     offset_m: float
     speed_mps: float  # along the centre line
+    drift_mps: float  # across the road, to the left
     slow_s: float
     standing: bool
     side: float  # on which we mean to pass it, if it is standing: +1 is its left
@@ -123,7 +126,8 @@ def _sight(sensors: Sensors, motion: Motion, routes: Table, sector: int, rivals:
     count = rival.sightings
     if count == 1:
         rival.gap_m, rival.speed_mps = gap_m, max(sensors.speed_mps, 0.0)
-        rival.slow_s = rival.side = 0.0
+        rival.offset_m = offset_m
+        rival.slow_s = rival.side = rival.drift_mps = 0.0
     # A least-squares line through the first sightings, and then fixed gains.
     surprise_m = gap_m - rival.gap_m
     rival.gap_m += surprise_m * max(2 * (2 * count - 1) / (count * (count + 1)), _GAP_GAIN)
@@ -131,6 +135,9 @@ def _sight(sensors: Sensors, motion: Motion, routes: Table, sector: int, rivals:
     rival.speed_mps = clamp(
         rival.speed_mps + surprise_m * speed_gain / motion.elapsed_s, 0.0, 100.0
     )
+    drift_mps = (offset_m - rival.offset_m) / max(rival.unseen_s, motion.elapsed_s)
+    drift_mps = clamp(drift_mps, -_FASTEST_DRIFT_MPS, _FASTEST_DRIFT_MPS)
+    rival.drift_mps = blend(rival.drift_mps, drift_mps, _DRIFT_GAIN)
     rival.offset_m, rival.unseen_s = offset_m, 0.0
 
 

@@ -28,6 +28,10 @@ _SWITCHING_COST = 0.6
 _SPARE_BRAKING_MPS2 = 6.0
 _STANDING_BRAKING_MPS2 = 11.0
 _HEADWAY_S = 0.08
+# For a car that comes across our path. Longer gives way more often, and overtakes later.
+_FORESIGHT_S = 0.6
+_LASTING_DRIFT = 0.7  # the share of its drift that a car is expected to keep up
+_LEVEL = 0.2  # of a car's length; one that is less far ahead has to give way to us
 _SLOW_RIVAL_MPS = 8.0
 _CREEP_MPS = 4.0
 _YIELD_S = 3.0
@@ -67,7 +71,8 @@ def _lack_of_room(
     overlapping = rival.gap_m < car.length_m + _NOSE_ROOM_M
     for later_s in (0.2, 0.8):
         distance_m = sensors.distance_m + max(rival.gap_m, 0.0) + rival.speed_mps * later_s
-        room_m = point_at(routes, distance_m, memory.margin, lane).offset_m - rival.offset_m
+        rival_m = rival.offset_m + rival.drift_mps * later_s * _LASTING_DRIFT
+        room_m = point_at(routes, distance_m, memory.margin, lane).offset_m - rival_m
         # Beside a car, its other side is out of reach.
         side = motion.offset_m - rival.offset_m if overlapping else room_m
         lack_m = car.width_m + _PASSING_ROOM_M - room_m * math.copysign(1.0, side)
@@ -95,6 +100,20 @@ def choose_lane(
 
 
 @compiled
+def _least_apart_m(
+    sensors: Sensors, motion: Motion, routes: Table, rival: Rival, memory: Memory
+) -> float:
+    """Across the road, between now and a moment later. A far car is met on our line."""
+    there = point_at(routes, sensors.distance_m + rival.gap_m, memory.margin, memory.lane)
+    far = clamp(rival.gap_m / _NEAR_M, 0.0, 1.0)
+    now_m = blend(motion.offset_m, there.offset_m + memory.shift_m, far) - rival.offset_m
+    cos, sin = math.cos(sensors.angle_rad), math.sin(sensors.angle_rad)
+    own_mps = (1 - far) * (sensors.lateral_speed_mps * cos - sensors.speed_mps * sin)
+    later_m = now_m + (own_mps - rival.drift_mps) * _FORESIGHT_S
+    return clamp(later_m * math.copysign(1.0, now_m), 0.0, abs(now_m))
+
+
+@compiled
 def following_limit_mps(
     sensors: Sensors,
     motion: Motion,
@@ -108,15 +127,13 @@ def following_limit_mps(
     limit_mps = NO_LIMIT_MPS
     for index in range(len(rivals)):
         rival: Rival = rivals[index]
-        if rival.sightings == 0 or rival.standing or rival.gap_m < 0.6 * car.length_m:
+        if rival.sightings == 0 or rival.standing or rival.gap_m < _LEVEL * car.length_m:
             continue
-        there = point_at(routes, sensors.distance_m + rival.gap_m, memory.margin, memory.lane)
-        far = clamp(rival.gap_m / _NEAR_M, 0.0, 1.0)
-        own_m = blend(motion.offset_m, there.offset_m + memory.shift_m, far)
         slow = clamp(1.0 - rival.speed_mps / _SLOW_RIVAL_MPS, 0.0, 1.0)
         # A sector widens with distance, and there is less time to correct for a slow car.
         doubt_m = blend(0.02, 0.06, slow) * rival.gap_m
-        if abs(own_m - rival.offset_m) > car.width_m + _TOUCHING_ROOM_M + doubt_m:
+        apart_m = _least_apart_m(sensors, motion, routes, rival, memory)
+        if apart_m > car.width_m + _TOUCHING_ROOM_M + doubt_m:
             continue
         nose_m = rival.gap_m - car.length_m - _NOSE_ROOM_M
         room_m = nose_m - _HEADWAY_S * sensors.speed_mps
