@@ -17,7 +17,9 @@ _DAMAGE_LESSON = 0.1
 _LESSON_PAUSE_S = 1.5
 _FORGETTING_PER_S = 0.0001
 _MOST_LEARNED = 0.7
-_MOST_FOR_STRAYING = 0.15  # which did no harm; more would slow a long race for little
+# Straying, or a knock from another car, hardly shows that the Plan is too fast. More would slow a
+# long race for little.
+_MOST_FOR_HINTS = 0.15
 _STRAY_M = 0.5  # from where the car drove in practice, towards the nearer edge
 _NEAR_EDGE_M = 1.0  # further in, straying does no harm
 _AT_EDGE = 0.995  # track position
@@ -74,7 +76,8 @@ def update_margin(
     memory.damage = sensors.damage
     if memory.lesson_pause_s <= 0.0 and sensors.lap_time_s > 0.0:
         strayed = not in_traffic and _has_strayed(sensors, motion, station, memory)
-        if damaged or (strayed and memory.learned_margin < _MOST_FOR_STRAYING):
+        most_learned = _MOST_LEARNED if damaged and not in_traffic else _MOST_FOR_HINTS
+        if (damaged or strayed) and memory.learned_margin < most_learned:
             memory.learned_margin += _DAMAGE_LESSON if damaged else _STRAY_LESSON
             memory.lesson_pause_s = _LESSON_PAUSE_S
     off_road = abs(sensors.track_position) > 1.0
