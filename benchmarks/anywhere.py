@@ -82,9 +82,15 @@ def survey() -> None:
 
 
 def traffic() -> None:
+    for first in range(len(ROBOTS)):
+        traffic_behind(ROBOTS[first:] + ROBOTS[:first])
+
+
+def traffic_behind(robots: tuple[str, ...]) -> None:
+    print("behind", ", ".join(robots))
     wins, finished, damages = 0, 0, []
     for name in ROAD:
-        race = Race(name, laps=min(5, int(100_000 / stock_track(name).length_m)), opponents=ROBOTS)
+        race = Race(name, laps=min(5, int(100_000 / stock_track(name).length_m)), opponents=robots)
         result = race_hosted(DRIVER, race)
         damages.append(sum(lap.damage for lap in result.laps))
         wins += result.position == 1

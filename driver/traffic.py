@@ -30,7 +30,7 @@ _STANDING_BRAKING_MPS2 = 11.0
 _HEADWAY_S = 0.08
 # For a car that comes across our path. Longer gives way more often, and overtakes later.
 _FORESIGHT_S = 0.35
-_LASTING_DRIFT = 0.7  # the share of its drift that a car is expected to keep up
+_LASTING_DRIFT = 0.5  # the share of its drift that a car is expected to keep up
 _LEVEL = 0.6  # of a car's length; one that is less far ahead has to give way to us
 _SLOW_RIVAL_MPS = 8.0
 _CREEP_MPS = 4.0
