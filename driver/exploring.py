@@ -55,7 +55,8 @@ def _imagine_road(sight: Sight, pilot: Pilot) -> None:
         for index in range(_STATIONS + 1):
             station: Station = pilot.routes[which, index]
             station.offset_m, station.speed_mps = offset_m, speed_mps
-            station.leftmost_m, station.rightmost_m = room_m, -room_m
+            # A car that comes off a wrong map near an edge needs its grip to brake, not to swerve.
+            station.leftmost_m, station.rightmost_m = sight.half_width_m, -sight.half_width_m
             station.road_curvature_per_m = curvature_per_m
             station.curvature_per_m = curvature_per_m / max(1.0 - curvature_per_m * offset_m, 0.5)
 
